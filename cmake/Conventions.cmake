@@ -1,0 +1,52 @@
+# How every target is compiled, and where it lands.
+
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_C_EXTENSIONS OFF)
+set(CMAKE_C_VISIBILITY_PRESET hidden)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+set(CMAKE_BUILD_RPATH_USE_ORIGIN ON)
+
+# Contraction stays off so that the source alone decides where a product is rounded.
+add_compile_options(-Wall -Wextra -Wshadow -Wformat=2 -Wstrict-prototypes -Wvla -ffp-contract=off)
+add_compile_definitions(_GNU_SOURCE)
+if(WEFT_WERROR)
+    add_compile_options(-Werror)
+endif()
+
+# Sets `variable` to the C files in some folders.
+function(weft_sources variable)
+    list(TRANSFORM ARGN APPEND /*.c)
+    file(GLOB found CONFIGURE_DEPENDS ${ARGN})
+    set(${variable} ${found} PARENT_SCOPE)
+endfunction()
+
+# Sets `variable` to whether all the pkg-config modules are present; each becomes the target PkgConfig::MODULE.
+function(weft_find_packages variable part)
+    set(missing)
+    foreach(module IN LISTS ARGN)
+        if(PKG_CONFIG_FOUND)
+            pkg_check_modules(${module} QUIET IMPORTED_TARGET GLOBAL ${module})
+        endif()
+        if(NOT ${module}_FOUND)
+            list(APPEND missing ${module})
+        endif()
+    endforeach()
+    if(missing)
+        list(JOIN missing ", " missing)
+        message(NOTICE "Leaving out ${part}, which needs ${missing}. `make setup` installs every package.")
+        set(${variable} FALSE PARENT_SCOPE)
+    else()
+        set(${variable} TRUE PARENT_SCOPE)
+    endif()
+endfunction()
+
+# A shared library with the public headers.
+function(weft_add_library name)
+    add_library(${name} SHARED ${ARGN})
+    target_include_directories(${name} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
+    target_link_libraries(${name} PRIVATE weft-base)
+    set_target_properties(${name} PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
+endfunction()

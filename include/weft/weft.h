@@ -1,0 +1,14 @@
+/* All of libweft that a program needs. Drivers include driver.h, and language models are in llm.h. */
+#ifndef WEFT_WEFT_H
+#define WEFT_WEFT_H
+
+#include <weft/device.h>
+#include <weft/error.h>
+#include <weft/graph.h>
+#include <weft/ops.h>
+#include <weft/plan.h>
+#include <weft/runtime.h>
+#include <weft/session.h>
+#include <weft/tensor.h>
+
+#endif

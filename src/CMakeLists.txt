@@ -1,0 +1,22 @@
+add_compile_options(-Wconversion -Wmissing-prototypes)
+
+# Helpers without state, of which each library takes its own hidden copy. What a process must have only once, such as
+# the allocator, is in base/process and is exported by libweft.
+weft_sources(base_sources base)
+add_library(weft-base STATIC ${base_sources})
+target_include_directories(weft-base PUBLIC ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/src)
+target_link_libraries(weft-base PUBLIC Threads::Threads m)
+
+# Objects rather than a library, so that tests of inner parts can link them too.
+weft_sources(core_sources base/process tensor graph device plan session format)
+add_library(weft-core OBJECT ${core_sources})
+target_link_libraries(weft-core PUBLIC weft-base)
+target_compile_definitions(weft-core PRIVATE WEFT_VERSION="${PROJECT_VERSION}")
+
+weft_add_library(weft)
+target_link_libraries(weft PRIVATE weft-core)
+
+add_subdirectory(drivers)
+add_subdirectory(format)
+add_subdirectory(llm)
+add_subdirectory(cli)

@@ -1,0 +1,1 @@
+# The safetensors reader is a library of its own, since it needs jansson.
