@@ -4,7 +4,9 @@
 
 #include <weft/device.h>
 #include <weft/error.h>
+#include <weft/gguf.h>
 #include <weft/graph.h>
+#include <weft/npy.h>
 #include <weft/ops.h>
 #include <weft/plan.h>
 #include <weft/runtime.h>

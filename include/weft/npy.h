@@ -1,0 +1,28 @@
+/* NumPy's .npy files, versions 1 to 3. Every function here may be called from any thread. Errors name the file. */
+#ifndef WEFT_NPY_H
+#define WEFT_NPY_H
+
+#include <weft/tensor.h>
+
+WEFT_BEGIN_DECLARATIONS
+
+typedef struct weft_npy weft_npy;
+
+/* Maps a file, of either order and either byte order. Where weft lacks the dtype, float64 is rounded to F32, bool and
+ * narrow integers become I32, and uint32 and uint64 become I64. WEFT_UNSUPPORTED for other dtypes and for values that
+ * do not fit; WEFT_CORRUPT says what is wrong, or what the file really is. */
+WEFT_API weft_npy *weft_npy_open(const char *path, weft_error *error);
+/* The same for bytes that are borrowed until it is closed. `name` stands for the path in errors. */
+WEFT_API weft_npy *weft_npy_open_memory(const void *data, size_t bytes, const char *name, weft_error *error);
+WEFT_API void weft_npy_close(weft_npy *npy);
+
+/* The array: read-only, row-major, aligned and without a name. It lives until the file is closed. */
+WEFT_API const weft_tensor *weft_npy_tensor(const weft_npy *npy);
+
+/* Writes atomically: on failure, what was at `path` is as it was. BF16 and quantized tensors are written as float32,
+ * since NumPy lacks them. WEFT_INVALID for a tensor that has fewer bytes than its shape calls for. */
+WEFT_API weft_status weft_npy_write(const char *path, const weft_tensor *tensor, weft_error *error);
+
+WEFT_END_DECLARATIONS
+
+#endif

@@ -1,0 +1,18 @@
+/* Files mapped for reading. */
+#ifndef WEFT_BASE_MAPPING_H
+#define WEFT_BASE_MAPPING_H
+
+#include <weft/error.h>
+
+/* All zeros is no mapping, and also an empty file. */
+typedef struct weft_mapping {
+    const unsigned char *data;
+    size_t bytes;
+} weft_mapping;
+
+/* Maps a regular file, and never blocks on one that is not. Errors name the file. */
+weft_status weft_mapping_open(weft_mapping *mapping, const char *path, weft_error *error);
+/* Leaves no mapping. */
+void weft_mapping_close(weft_mapping *mapping);
+
+#endif
