@@ -41,7 +41,8 @@ WEFT_API const weft_type_info *weft_type_find(const char *name);
 WEFT_API const weft_type_info *weft_type_at(size_t index);
 
 /* Convert `count` elements, a whole number of blocks, between floats and any type, at any alignment. Integers are
- * truncated and saturate. WEFT_INVALID for an unknown type or a partial block. */
+ * truncated and saturate. Quantized types saturate too, and both take NaN as zero. WEFT_INVALID for an unknown type or
+ * a partial block. */
 WEFT_API weft_status weft_dequantize(weft_type type, const void *blocks, float *values, int64_t count,
                                      weft_error *error);
 WEFT_API weft_status weft_quantize(weft_type type, const float *values, void *blocks, int64_t count, weft_error *error);
