@@ -1,0 +1,59 @@
+# The front door. CMakePresets.json says how each tree is built, and docs/development.md what each target does.
+
+JOBS ?= $(shell nproc)
+CMAKE_FLAGS ?=
+VENV ?= build/venv
+
+# MODEL and PROMPT reach the program through the environment, so that neither make nor a shell reads them as code.
+export WEFT_RUN_MODEL := $(value MODEL)
+export WEFT_RUN_PROMPT := $(value PROMPT)
+unexport MODEL PROMPT MAKEFLAGS MAKEOVERRIDES MAKELEVEL
+
+export CMAKE_GENERATOR ?= $(if $(shell command -v ninja),Ninja,Unix Makefiles)
+
+# Each takes a preset. Configuring every time finds packages that were installed since the last build.
+configure = cmake --preset $(1) $(CMAKE_FLAGS) $(2) >/dev/null
+build = $(call configure,$(1),$(2)) && cmake --build --preset $(1) --parallel $(JOBS)
+test = $(call build,$(1),$(2)) && ctest --preset $(1) --parallel $(JOBS)
+
+.PHONY: all setup run test test-sanitize test-aarch64 test-long lint clean
+.NOTPARALLEL:
+.SILENT:
+
+all:
+	command -v cmake >/dev/null || { echo 'Building needs cmake. `make setup` installs every package.' >&2; exit 1; }
+	$(call build,release)
+
+setup:
+	tools/install-packages
+
+run:
+	tools/install-packages build
+	$(call build,release) --target weft-cli >&2
+	tools/run-model build/weft
+
+test:
+	tools/install-packages build test
+	tools/make-venv $(VENV)
+	$(call test,release,"-DWEFT_PYTHON=$(abspath $(VENV))/bin/python")
+
+test-sanitize:
+	tools/install-packages build test
+	$(call test,sanitize)
+
+test-aarch64:
+	tools/install-packages build emulate aarch64
+	$(call test,aarch64)
+
+test-long: export WEFT_TEST_LONG = 1
+test-long: test test-aarch64
+	$(call test,no-avx)
+
+lint:
+	tools/install-packages build test lint
+	tools/make-venv $(VENV)
+	$(call configure,release)
+	$(VENV)/bin/python tools/lint.py
+
+clean:
+	rm -rf build build-sanitize build-aarch64 build-no-avx .mypy_cache .ruff_cache
