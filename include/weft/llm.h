@@ -1,0 +1,11 @@
+/* All of libweft-llm: models, tokenizers, samplers and the hub. */
+#ifndef WEFT_LLM_H
+#define WEFT_LLM_H
+
+#include <weft/hub.h>
+#include <weft/model.h>
+#include <weft/sampler.h>
+#include <weft/tokenizer.h>
+#include <weft/weft.h>
+
+#endif
