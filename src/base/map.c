@@ -18,8 +18,9 @@ static uint64_t mix(uint64_t state, uint64_t word)
     return (uint64_t)product ^ (uint64_t)(product >> 64);
 }
 
-static uint32_t hash_key(const unsigned char *key, size_t length)
+uint64_t weft_hash(const void *bytes, size_t length)
 {
+    const unsigned char *key = bytes;
     /* An address differs from run to run, so a file cannot be made whose names all collide. */
     static const char seed;
     uint64_t state = mix((uintptr_t)&seed, length);
@@ -29,7 +30,12 @@ static uint32_t hash_key(const unsigned char *key, size_t length)
         state = mix(state, word);
     }
     for (word = 0; length > 0; length--) word = word << 8 | key[length - 1];
-    return (uint32_t)mix(mix(state, word), 0) | 0x80000000U;
+    return mix(mix(state, word), 0);
+}
+
+static uint32_t hash_key(const void *key, size_t length)
+{
+    return (uint32_t)weft_hash(key, length) | 0x80000000U;
 }
 
 static struct weft_map_slot *probe(const weft_map *map, uint32_t hash, const void *key, size_t length)

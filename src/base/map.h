@@ -24,4 +24,7 @@ uint32_t weft_map_get_name(const weft_map *map, const char *name);
 /* Leaves an empty map. */
 void weft_map_clear(weft_map *map);
 
+/* The map's hash, for tables that keep their own keys. It differs from run to run. */
+uint64_t weft_hash(const void *bytes, size_t length);
+
 #endif
