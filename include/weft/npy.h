@@ -1,4 +1,4 @@
-/* NumPy's .npy files, versions 1 to 3. Every function here may be called from any thread. Errors name the file. */
+/* NumPy's .npy files, versions 1 to 3. Any thread may open, read and write them. Errors name the file. */
 #ifndef WEFT_NPY_H
 #define WEFT_NPY_H
 
@@ -22,6 +22,18 @@ WEFT_API const weft_tensor *weft_npy_tensor(const weft_npy *npy);
 /* Writes atomically: on failure, what was at `path` is as it was. BF16 and quantized tensors are written as float32,
  * since NumPy lacks them. WEFT_INVALID for a tensor that has fewer bytes than its shape calls for. */
 WEFT_API weft_status weft_npy_write(const char *path, const weft_tensor *tensor, weft_error *error);
+
+/* weft_npy_write in steps, for an array that is not in memory all at once. One thread at a time uses a writer. */
+typedef struct weft_npy_writer weft_npy_writer;
+
+/* Writes the header. Of `tensor` it reads only the type, which NumPy must have, and the shape. */
+WEFT_API weft_npy_writer *weft_npy_writer_new(const char *path, const weft_tensor *tensor, weft_error *error);
+/* Takes the array's row-major bytes, in pieces of any size. */
+WEFT_API weft_status weft_npy_writer_append(weft_npy_writer *writer, const void *data, size_t bytes, weft_error *error);
+/* Puts the file in place. Fails if bytes are missing, or if an earlier call failed. */
+WEFT_API weft_status weft_npy_writer_finish(weft_npy_writer *writer, weft_error *error);
+/* An unfinished file is discarded. */
+WEFT_API void weft_npy_writer_free(weft_npy_writer *writer);
 
 WEFT_END_DECLARATIONS
 

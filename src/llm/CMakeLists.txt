@@ -7,5 +7,5 @@ endif()
 weft_add_library(weft-llm ${sources})
 target_link_libraries(weft-llm
     PUBLIC weft
-    PRIVATE $<TARGET_NAME_IF_EXISTS:weft-safetensors> PkgConfig::jansson PkgConfig::libpcre2-8 PkgConfig::libutf8proc
+    PRIVATE weft-json $<TARGET_NAME_IF_EXISTS:weft-safetensors> PkgConfig::jansson PkgConfig::libpcre2-8 PkgConfig::libutf8proc
             PkgConfig::libcurl PkgConfig::libcrypto)

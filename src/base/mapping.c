@@ -1,0 +1,53 @@
+/* Files mapped for reading. */
+#include "base/mapping.h"
+
+#include "base/error.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static weft_status require_regular(const char *path, mode_t mode, weft_error *error)
+{
+    if (S_ISREG(mode)) return WEFT_OK;
+    if (S_ISFIFO(mode))
+        return WEFT_FAIL(error, WEFT_INVALID, "%s: is a pipe, which cannot be mapped; save it to a file first", path);
+    const char *kind = S_ISDIR(mode) ? "directory" : S_ISSOCK(mode) ? "socket" : "device";
+    return WEFT_FAIL(error, WEFT_INVALID, "%s: is a %s, not a file", path, kind);
+}
+
+static weft_status map_descriptor(weft_mapping *mapping, int descriptor, const char *path, weft_error *error)
+{
+    struct stat facts;
+    if (fstat(descriptor, &facts) != 0) return weft_fail_errno(error, errno, "%s", path);
+    WEFT_TRY(require_regular(path, facts.st_mode, error));
+    if (facts.st_size == 0) return WEFT_OK;
+    void *data = mmap(NULL, (size_t)facts.st_size, PROT_READ, MAP_PRIVATE, descriptor, 0);
+    if (data == MAP_FAILED)
+        return weft_fail_errno(error, errno, "%s: cannot map its %jd bytes into memory", path, (intmax_t)facts.st_size);
+    *mapping = (weft_mapping){data, (size_t)facts.st_size};
+    return WEFT_OK;
+}
+
+weft_status weft_mapping_open(weft_mapping *mapping, const char *path, weft_error *error)
+{
+    *mapping = (weft_mapping){0};
+    if (!path || !*path) return WEFT_FAIL(error, WEFT_INVALID, "the file's name is empty");
+    /* Look before opening, which alone can disturb a device or the writer of a pipe. */
+    struct stat facts;
+    if (stat(path, &facts) != 0) return weft_fail_errno(error, errno, "%s", path);
+    WEFT_TRY(require_regular(path, facts.st_mode, error));
+    int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
+    if (descriptor < 0) return weft_fail_errno(error, errno, "%s", path);
+    weft_status status = map_descriptor(mapping, descriptor, path, error);
+    close(descriptor);
+    return status;
+}
+
+void weft_mapping_close(weft_mapping *mapping)
+{
+    if (mapping->data) munmap((void *)mapping->data, mapping->bytes);
+    *mapping = (weft_mapping){0};
+}

@@ -1,0 +1,23 @@
+/* An open GGUF file. */
+#ifndef WEFT_FORMAT_GGUF_FILE_H
+#define WEFT_FORMAT_GGUF_FILE_H
+
+#include "base/holdings.h"
+#include "base/map.h"
+#include "base/mapping.h"
+#include "format/gguf_layout.h"
+
+struct weft_gguf {
+    weft_gguf_info info;
+    weft_mapping mapping; /* none if the bytes are the caller's */
+    WEFT_ARRAY(weft_gguf_entry) entries;
+    WEFT_ARRAY(weft_tensor) tensors;
+    weft_map entry_of_key;
+    weft_map tensor_of_name;
+    weft_holdings holdings; /* names and values, copied so that they are aligned and end in a zero */
+};
+
+/* Fills a file that has only its mapping. Errors name no file. */
+weft_status weft_gguf_parse(weft_gguf *gguf, const void *data, size_t bytes, weft_error *error);
+
+#endif
