@@ -1,0 +1,55 @@
+/* An allocator that counts, and fails on demand. */
+#include "support/allocations.h"
+
+#include <weft/runtime.h>
+
+#include <stdatomic.h>
+
+static atomic_long made, held, failing;
+
+static void *allocate(void *user __attribute__((unused)), size_t bytes)
+{
+    void *memory = ++made == failing ? NULL : malloc(bytes);
+    if (memory) held++;
+    return memory;
+}
+
+static void release(void *user __attribute__((unused)), void *memory)
+{
+    held--;
+    free(memory);
+}
+
+void start_counting_allocations(void)
+{
+    made = held = failing = 0;
+    weft_set_allocator(&(weft_allocator){allocate, release, NULL});
+}
+
+long allocations_made(void)
+{
+    return made;
+}
+
+void stop_counting_allocations(void)
+{
+    weft_set_allocator(NULL);
+    if (held) FAIL("%ld allocations leak when number %ld fails", (long)held, (long)failing);
+}
+
+void fail_each_allocation(weft_status (*work)(weft_error *error))
+{
+    for (long turn = 1;; turn++) {
+        weft_error error = {0};
+        start_counting_allocations();
+        failing = turn;
+        weft_status status = work(&error);
+        stop_counting_allocations();
+        bool met = made >= turn;
+        if (status != WEFT_OK && !(met && status == WEFT_NO_MEMORY && error.code == status && error.message[0]))
+            FAIL("when allocation %ld of %ld fails, the status is %d: %s", turn, (long)made, status, error.message);
+        if (met) continue;
+        REQUIRE(turn > 1);
+        return;
+    }
+}
