@@ -36,6 +36,7 @@ test:
 	tools/install-packages build test
 	tools/make-venv $(VENV)
 	$(call test,release,"-DWEFT_PYTHON=$(abspath $(VENV))/bin/python")
+	sed -n "/^skipped: \| \.\.\. skipped '/p" build/Testing/Temporary/LastTest.log
 
 test-sanitize:
 	tools/install-packages build test
