@@ -2,6 +2,7 @@
 #include "mock_hub.h"
 
 #include "base/memory.h"
+#include "support/allocations.h"
 
 #include <stdio.h>
 #include <unistd.h>
@@ -132,21 +133,11 @@ TEST(the_cache_serves_at_the_first_fault_of_the_hub)
     }
 }
 
-static long allocations_left, allocations_live;
-
-static void *allocate_until_told(void *user, size_t bytes)
+static weft_status resolve_folder(weft_error *cause)
 {
-    (void)user;
-    if (allocations_left-- == 0) return NULL;
-    allocations_live++;
-    return malloc(bytes);
-}
-
-static void release(void *user, void *memory)
-{
-    (void)user;
-    allocations_live -= memory != NULL;
-    free(memory);
+    const char *path = resolve(MODEL, NULL, cause);
+    if (path) assert_string_equal(path, SNAPSHOT);
+    return path ? WEFT_OK : cause->code;
 }
 
 TEST(each_allocation_may_fail)
@@ -155,15 +146,7 @@ TEST(each_allocation_may_fail)
     add_text("model.safetensors.index.json", "{\"weight_map\": {\"x\": \"a.safetensors\"}}");
     add_weights("a.safetensors", 100);
     add_weights("m-Q8_0.gguf", 100);
-    weft_set_allocator(&(weft_allocator){allocate_until_told, release, NULL});
-    for (long fault = 0; allocations_left <= 0; fault++) {
-        allocations_left = fault;
-        const char *path = resolve(MODEL, NULL, &error);
-        if (path) assert_string_equal(path, SNAPSHOT);
-        else ASSERT_ERROR(WEFT_NO_MEMORY, MODEL);
-        assert_int_equal(allocations_live, 0);
-    }
-    weft_set_allocator(NULL);
+    fail_each_allocation(resolve_folder);
     assert_int_equal(hub.downloads, 3);
     assert_main_is(COMMIT);
 }
