@@ -15,7 +15,8 @@ typedef struct weft_tokenizer weft_tokenizer;
 /* `path` is a GGUF file, which needs no tensors, or a Hugging Face folder. Errors name the file: WEFT_UNSUPPORTED for a
  * model, normalizer or pre-tokenizer that weft lacks, and WEFT_CORRUPT for contents that contradict each other. */
 WEFT_API weft_tokenizer *weft_tokenizer_open(const char *path, weft_error *error);
-/* The same from an open file, which may be closed afterwards. */
+/* The same from an open file, which may be closed afterwards. WEFT_NOT_FOUND if it holds no tokenizer. A NULL file
+ * gives NULL and leaves `error` as it is. */
 WEFT_API weft_tokenizer *weft_tokenizer_from_gguf(const struct weft_gguf *gguf, weft_error *error);
 WEFT_API void weft_tokenizer_free(weft_tokenizer *tokenizer);
 
@@ -42,7 +43,8 @@ typedef struct weft_encode_options {
 } weft_encode_options;
 
 /* Gives `*count` ids, to release with weft_free, or NULL on failure. No BOS is added to a text that begins with one.
- * WEFT_INVALID for 1 GiB or more, or for a character that the vocabulary has no way to spell. */
+ * WEFT_INVALID for 1 GiB or more. A character that the vocabulary has no way to spell, not even as an unknown token, is
+ * left out, and a warning in the log says so. */
 WEFT_API int32_t *weft_tokenizer_encode(const weft_tokenizer *tokenizer, const char *text, size_t length,
                                         const weft_encode_options *options, size_t *count, weft_error *error);
 

@@ -1,0 +1,23 @@
+/* Finds added and control tokens in a text: the leftmost, and there the longest. */
+#ifndef WEFT_LLM_TEXT_ADDED_H
+#define WEFT_LLM_TEXT_ADDED_H
+
+#include "base/map.h"
+#include "llm/text/steps.h"
+#include "llm/text/vocabulary.h"
+
+/* A trie over bytes, whose root is node 0. All zeros is an empty one. */
+typedef struct weft_added_tokens {
+    weft_map children;      /* from a node and a byte to a node */
+    weft_token_list tokens; /* what ends at each node but the root */
+    bool first_bytes[256];
+} weft_added_tokens;
+
+weft_status weft_added_tokens_put(weft_added_tokens *added, weft_slice text, int32_t token, weft_error *error);
+void weft_added_tokens_clear(weft_added_tokens *added);
+
+/* Cuts the tokens out of the pieces. Control tokens stay text unless `with_control`. */
+weft_status weft_added_tokens_cut(const weft_added_tokens *added, const weft_vocabulary *vocabulary, bool with_control,
+                                  weft_pieces *pieces, weft_error *error);
+
+#endif

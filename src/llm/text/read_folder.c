@@ -1,0 +1,108 @@
+/* Reads a tokenizer from a Hugging Face folder: tokenizer.json, and the files that name its first and last tokens. */
+#include "base/error.h"
+#include "llm/text/read_json.h"
+
+/* Where they disagree on a token, the earlier holds. Every EOS that any of them names ends a generation. */
+static const char *const setting_files[] = {"tokenizer_config.json", "special_tokens_map.json",
+                                            "generation_config.json", "config.json"};
+
+typedef struct folder_files {
+    weft_tokenizer_file tokenizer;
+    json_t *settings[WEFT_COUNT(setting_files)]; /* NULL for a file that is absent */
+} folder_files;
+
+static weft_status read_files(folder_files *files, const char *folder, weft_error *error)
+{
+    char *path = weft_format_string(error, "%s/tokenizer.json", folder);
+    weft_status status = path ? weft_tokenizer_file_read(&files->tokenizer, path, error) : WEFT_NO_MEMORY;
+    weft_free(path);
+    for (size_t i = 0; status == WEFT_OK && i < WEFT_COUNT(setting_files); i++) {
+        weft_error cause = {0};
+        path = weft_format_string(&cause, "%s/%s", folder, setting_files[i]);
+        status = path ? weft_json_read_file(path, &files->settings[i], &cause) : WEFT_NO_MEMORY;
+        weft_free(path);
+        if (status == WEFT_NOT_FOUND) status = WEFT_OK;
+        else if (status != WEFT_OK && error) *error = cause;
+    }
+    return status;
+}
+
+/* A token is a string, or an object with one as its content. Leaves `token` alone if there is none. */
+static weft_status read_named_token(weft_tokenizer *tokenizer, const json_t *settings, const char *key, int32_t *token,
+                                    weft_error *error)
+{
+    const json_t *value = weft_member(settings, key);
+    if (json_is_object(value)) value = weft_member(value, "content");
+    if (!value || (json_is_string(value) && !json_string_length(value))) return WEFT_OK;
+    return weft_read_json_spelling(tokenizer, value, key, token, error);
+}
+
+/* The same for an id, where -1 is none. */
+static weft_status read_numbered_token(weft_tokenizer *tokenizer, const json_t *value, const char *key, int32_t *token,
+                                       weft_error *error)
+{
+    return !value || json_number_value(value) == -1 ? WEFT_OK : weft_read_json_id(tokenizer, value, key, token, error);
+}
+
+static weft_status add_end_token(weft_tokenizer *tokenizer, int32_t token, weft_error *error)
+{
+    if (tokenizer->info.eos == WEFT_NO_TOKEN) tokenizer->info.eos = token;
+    return WEFT_APPEND(tokenizer->end_tokens, token, error);
+}
+
+static weft_status read_settings(weft_tokenizer *tokenizer, const json_t *settings, weft_error *error)
+{
+    int32_t bos = WEFT_NO_TOKEN;
+    WEFT_TRY(read_numbered_token(tokenizer, weft_member(settings, "bos_token_id"), "bos_token_id", &bos, error));
+    WEFT_TRY(read_named_token(tokenizer, settings, "bos_token", &bos, error));
+    if (tokenizer->info.bos == WEFT_NO_TOKEN) tokenizer->info.bos = bos;
+
+    int32_t eos = WEFT_NO_TOKEN;
+    WEFT_TRY(read_named_token(tokenizer, settings, "eos_token", &eos, error));
+    WEFT_TRY(add_end_token(tokenizer, eos, error));
+    const json_t *ids = weft_member(settings, "eos_token_id");
+    for (size_t i = 0; i < (json_is_array(ids) ? json_array_size(ids) : 1); i++) {
+        const json_t *id = json_is_array(ids) ? json_array_get(ids, i) : ids;
+        WEFT_TRY(read_numbered_token(tokenizer, id, "eos_token_id", &eos, error));
+        WEFT_TRY(add_end_token(tokenizer, eos, error));
+    }
+    return WEFT_OK;
+}
+
+/* These override the post-processor. */
+static weft_status read_additions(weft_tokenizer_info *info, const json_t *settings, weft_error *error)
+{
+    WEFT_TRY(weft_member_flag(settings, "add_bos_token", &info->adds_bos, error));
+    WEFT_TRY(weft_member_flag(settings, "add_eos_token", &info->adds_eos, error));
+    if (info->adds_bos && info->bos == WEFT_NO_TOKEN)
+        return WEFT_FAIL(error, WEFT_CORRUPT, "add_bos_token is set, but no file names a BOS token");
+    if (info->adds_eos && info->eos == WEFT_NO_TOKEN)
+        return WEFT_FAIL(error, WEFT_CORRUPT, "add_eos_token is set, but no file names an EOS token");
+    return WEFT_OK;
+}
+
+static weft_status interpret(weft_tokenizer *tokenizer, const folder_files *files, const char *folder,
+                             weft_error *error)
+{
+    const json_t *configuration = files->settings[0];
+    json_t *later_tokens = weft_member(configuration, "added_tokens_decoder");
+    weft_status status = weft_read_json_model(tokenizer, &files->tokenizer, later_tokens, error);
+    if (status == WEFT_OK) status = weft_read_json_steps(tokenizer, files->tokenizer.root, error);
+    WEFT_TRY(weft_prefix_error(error, status, "%s/tokenizer.json", folder));
+    for (size_t i = 0; i < WEFT_COUNT(setting_files); i++) {
+        status = read_settings(tokenizer, files->settings[i], error);
+        WEFT_TRY(weft_prefix_error(error, status, "%s/%s", folder, setting_files[i]));
+    }
+    status = read_additions(&tokenizer->info, configuration, error);
+    return weft_prefix_error(error, status, "%s/%s", folder, setting_files[0]);
+}
+
+weft_status weft_tokenizer_read_folder(weft_tokenizer *tokenizer, const char *folder, weft_error *error)
+{
+    folder_files files = {0};
+    weft_status status = read_files(&files, folder, error);
+    if (status == WEFT_OK) status = interpret(tokenizer, &files, folder, error);
+    weft_tokenizer_file_clear(&files.tokenizer);
+    for (size_t i = 0; i < WEFT_COUNT(files.settings); i++) json_decref(files.settings[i]);
+    return status;
+}

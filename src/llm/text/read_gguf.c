@@ -1,0 +1,248 @@
+/* Reads a tokenizer from a GGUF file's tokenizer.ggml keys. An absent key means what it means to llama.cpp. */
+#include <weft/gguf.h>
+
+#include "base/error.h"
+#include "llm/text/parts.h"
+#include "llm/text/presets.h"
+
+#include <float.h>
+#include <math.h>
+
+#define KEY(name) "tokenizer.ggml." name
+
+static weft_slice slice_of_string(weft_gguf_string string)
+{
+    return (weft_slice){string.text, string.length};
+}
+
+static weft_status read_flag(const weft_gguf *gguf, const char *key, bool *flag, weft_error *error)
+{
+    return weft_gguf_get_flag(gguf, key, WEFT_GGUF_OPTIONAL, flag, error);
+}
+
+/* `token` comes in as the default, which a small vocabulary may lack. Writers say "none" with -1, signed or not. */
+static weft_status read_token(const weft_tokenizer *tokenizer, const weft_gguf *gguf, const char *key, int32_t *token,
+                              weft_error *error)
+{
+    int32_t count = tokenizer->vocabulary.count;
+    int64_t id = *token < count ? *token : WEFT_NO_TOKEN;
+    WEFT_TRY(weft_gguf_get_integer(gguf, key, WEFT_GGUF_OPTIONAL, -1, UINT32_MAX, &id, error));
+    if (id == UINT32_MAX) id = WEFT_NO_TOKEN;
+    if (id >= count)
+        return WEFT_FAIL(error, WEFT_CORRUPT, "%s is %lld, outside the vocabulary of %d", key, (long long)id, count);
+    *token = (int32_t)id;
+    return WEFT_OK;
+}
+
+/* An array with a number for each token, or else an empty one. */
+static weft_status read_column(const weft_gguf *gguf, const char *key, size_t token_count, weft_gguf_value *column,
+                               weft_error *error)
+{
+    *column = (weft_gguf_value){0};
+    WEFT_TRY(weft_gguf_get_numbers(gguf, key, WEFT_GGUF_OPTIONAL, column, error));
+    if (!weft_gguf_find(gguf, key) || column->count == token_count) return WEFT_OK;
+    return WEFT_FAIL(error, WEFT_CORRUPT, "%s has %zu items for %zu tokens", key, column->count, token_count);
+}
+
+static weft_status read_vocabulary(weft_vocabulary *vocabulary, const weft_gguf *gguf, weft_error *error)
+{
+    /* By the file's numbers: undefined, normal, unknown, control, user-defined, unused and byte. Byte tokens are later
+     * told by their spelling. */
+    static const weft_token_traits kinds[] = {
+        {.kind = WEFT_TOKEN_UNUSED},  {.kind = WEFT_TOKEN_NORMAL}, {.kind = WEFT_TOKEN_CONTROL},
+        {.kind = WEFT_TOKEN_CONTROL}, {.kind = WEFT_TOKEN_ADDED},  {.kind = WEFT_TOKEN_UNUSED},
+        {.kind = WEFT_TOKEN_NORMAL},
+    };
+    const weft_gguf_string *tokens = NULL;
+    size_t count = 0;
+    weft_gguf_value types;
+    WEFT_TRY(weft_gguf_get_strings(gguf, KEY("tokens"), WEFT_GGUF_REQUIRED, &tokens, &count, error));
+    WEFT_TRY(read_column(gguf, KEY("token_type"), count, &types, error));
+    size_t bytes = 0;
+    for (size_t i = 0; i < count; i++) bytes += tokens[i].length;
+    WEFT_TRY(weft_vocabulary_reserve(vocabulary, count, bytes, error));
+    for (size_t i = 0; i < count; i++) {
+        int64_t type = 1;
+        if (types.count && (!weft_gguf_integer_at(&types, i, &type) || (uint64_t)type >= WEFT_COUNT(kinds)))
+            return WEFT_FAIL(error, WEFT_CORRUPT, KEY("token_type") " gives token %zu no known type", i);
+        WEFT_TRY(weft_vocabulary_add(vocabulary, slice_of_string(tokens[i]), kinds[type], error));
+    }
+    return WEFT_OK;
+}
+
+static weft_status read_merges(weft_tokenizer *tokenizer, const weft_gguf *gguf, weft_error *error)
+{
+    const weft_gguf_string *merges = NULL;
+    size_t count = 0;
+    WEFT_TRY(weft_gguf_get_strings(gguf, KEY("merges"), WEFT_GGUF_REQUIRED, &merges, &count, error));
+    WEFT_TRY(weft_bpe_reserve_merges(&tokenizer->bpe, count, error));
+    for (size_t i = 0; i < count; i++)
+        WEFT_TRY(weft_bpe_add_merge_line(&tokenizer->bpe, &tokenizer->vocabulary, slice_of_string(merges[i]), error));
+    return WEFT_OK;
+}
+
+static weft_status read_scores(weft_tokenizer *tokenizer, const weft_gguf *gguf, weft_error *error)
+{
+    size_t count = (size_t)tokenizer->vocabulary.count;
+    weft_gguf_value scores;
+    WEFT_TRY(read_column(gguf, KEY("scores"), count, &scores, error));
+    WEFT_TRY(weft_bpe_reserve_scores(&tokenizer->bpe, count, error));
+    for (size_t i = 0; i < scores.count; i++) {
+        double score = 0;
+        if (!weft_gguf_float_at(&scores, i, &score) || isnan(score))
+            return WEFT_FAIL(error, WEFT_CORRUPT, KEY("scores") " gives token %zu no number", i);
+        weft_bpe_set_score(&tokenizer->bpe, (int32_t)i, (float)fmax(-FLT_MAX, fmin(score, FLT_MAX)));
+    }
+    return WEFT_OK;
+}
+
+/* What the two models that spell as SentencePiece does have in common. */
+static weft_status read_marked_text(weft_tokenizer *tokenizer, const weft_gguf *gguf, weft_error *error)
+{
+    tokenizer->style = WEFT_SPELLED_WITH_MARKS;
+    tokenizer->info.adds_bos = tokenizer->bpe.byte_fallback = tokenizer->bpe.fuse_unknown = true;
+    WEFT_TRY(read_token(tokenizer, gguf, KEY("unknown_token_id"), &tokenizer->bpe.unknown, error));
+    WEFT_TRY(read_flag(gguf, KEY("add_space_prefix"), &tokenizer->adds_space, error));
+    weft_step prepend = {.kind = WEFT_STEP_PREPEND, .text = WEFT_SPACE_MARK};
+    weft_step mark = {.kind = WEFT_STEP_REPLACE, .pattern = " ", .literal = true, .text = WEFT_SPACE_MARK};
+    if (tokenizer->adds_space) WEFT_TRY(weft_steps_add(&tokenizer->normalizer, prepend, error));
+    return weft_steps_add(&tokenizer->normalizer, mark, error);
+}
+
+static weft_status read_llama(weft_tokenizer *tokenizer, const weft_gguf *gguf, weft_error *error)
+{
+    tokenizer->bpe.unknown = 0;
+    tokenizer->info.bos = 1;
+    tokenizer->info.eos = 2;
+    tokenizer->adds_space = true;
+    WEFT_TRY(read_marked_text(tokenizer, gguf, error));
+    return read_scores(tokenizer, gguf, error);
+}
+
+static weft_status read_gemma4(weft_tokenizer *tokenizer, const weft_gguf *gguf, weft_error *error)
+{
+    WEFT_TRY(read_marked_text(tokenizer, gguf, error));
+    return read_merges(tokenizer, gguf, error);
+}
+
+static weft_status read_gpt2(weft_tokenizer *tokenizer, const weft_gguf *gguf, weft_error *error)
+{
+    const char *name = "";
+    bool composes = false;
+    WEFT_TRY(weft_gguf_get_string(gguf, KEY("pre"), WEFT_GGUF_OPTIONAL, &name, error));
+    WEFT_TRY(read_flag(gguf, KEY("normalizer.nfc"), &composes, error));
+    const weft_preset *preset = weft_preset_find(*name ? name : "default");
+    if (!preset) return WEFT_FAIL(error, WEFT_UNSUPPORTED, "the pre-tokenizer \"%s\" is not supported", name);
+    if (!*name)
+        weft_log(WEFT_LOG_WARNING, "%s names no pre-tokenizer, so text may not split as it did in training",
+                 weft_gguf_describe(gguf)->path);
+
+    tokenizer->style = WEFT_SPELLED_AS_BYTES;
+    tokenizer->info.adds_bos = preset->adds_bos;
+    tokenizer->bpe.whole_words = preset->whole_words;
+    weft_step compose = {.kind = WEFT_STEP_NORMALIZE, .form = WEFT_NFC};
+    if (composes) WEFT_TRY(weft_steps_add(&tokenizer->normalizer, compose, error));
+    for (const char *const *pattern = preset->patterns; *pattern; pattern++)
+        WEFT_TRY(weft_steps_add(&tokenizer->pretokenizer, (weft_step){.pattern = *pattern}, error));
+    WEFT_TRY(weft_steps_add(&tokenizer->pretokenizer, (weft_step){.kind = WEFT_STEP_SPELL_BYTES}, error));
+    return read_merges(tokenizer, gguf, error);
+}
+
+static weft_status read_bert(weft_tokenizer *tokenizer, const weft_gguf *gguf, weft_error *error)
+{
+    tokenizer->style = WEFT_SPELLED_AS_WORDPIECES;
+    tokenizer->adds_space = tokenizer->info.adds_bos = tokenizer->info.adds_eos = true;
+    tokenizer->info.bos = 101;
+    tokenizer->info.eos = 102;
+    tokenizer->wordpiece = (weft_wordpiece){.first_prefix = WEFT_SPACE_MARK, .longest_word = 100, .unknown = 100};
+    WEFT_TRY(read_token(tokenizer, gguf, KEY("cls_token_id"), &tokenizer->info.bos, error));
+    WEFT_TRY(read_token(tokenizer, gguf, KEY("unknown_token_id"), &tokenizer->wordpiece.unknown, error));
+    if (tokenizer->wordpiece.unknown == WEFT_NO_TOKEN)
+        return WEFT_FAIL(error, WEFT_CORRUPT, "WordPiece needs " KEY("unknown_token_id"));
+
+    weft_bert_normalizer choices = {.cleans = true, .isolates_ideographs = true, .lowercases = true};
+    WEFT_TRY(read_flag(gguf, KEY("normalizer.lowercase"), &choices.lowercases, error));
+    choices.strips_accents = choices.lowercases;
+    WEFT_TRY(read_flag(gguf, KEY("normalizer.strip_accents"), &choices.strips_accents, error));
+    WEFT_TRY(weft_add_bert_normalizer(&tokenizer->normalizer, choices, error));
+    return weft_add_bert_pretokenizer(&tokenizer->pretokenizer, error);
+}
+
+static const struct model {
+    const char *name;
+    weft_status (*read)(weft_tokenizer *tokenizer, const weft_gguf *gguf, weft_error *error);
+    const char *eos_key, *adds_eos_key;
+} models[] = {
+    {"llama", read_llama, KEY("eos_token_id"), KEY("add_eos_token")},
+    {"gpt2", read_gpt2, KEY("eos_token_id"), KEY("add_eos_token")},
+    {"gemma4", read_gemma4, KEY("eos_token_id"), KEY("add_eos_token")},
+    {"bert", read_bert, KEY("seperator_token_id"), KEY("add_sep_token")}, /* the format spells it so */
+};
+
+/* BOS or EOS, and whether it is added. Only a file that asks for one outright is at fault for lacking it. */
+static weft_status read_bracket(const weft_tokenizer *tokenizer, const weft_gguf *gguf, const char *token_key,
+                                const char *adds_key, int32_t *token, bool *adds, weft_error *error)
+{
+    WEFT_TRY(read_token(tokenizer, gguf, token_key, token, error));
+    *adds = *adds && *token != WEFT_NO_TOKEN;
+    WEFT_TRY(read_flag(gguf, adds_key, adds, error));
+    if (!*adds || *token != WEFT_NO_TOKEN) return WEFT_OK;
+    return WEFT_FAIL(error, WEFT_CORRUPT, "%s is set, but %s is not", adds_key, token_key);
+}
+
+static weft_status read_end_tokens(weft_tokenizer *tokenizer, const weft_gguf *gguf, weft_error *error)
+{
+    static const char *const keys[] = {KEY("eot_token_id"), KEY("eom_token_id")};
+    for (size_t i = 0; i < WEFT_COUNT(keys); i++) {
+        int32_t token = WEFT_NO_TOKEN;
+        WEFT_TRY(read_token(tokenizer, gguf, keys[i], &token, error));
+        WEFT_TRY(WEFT_APPEND(tokenizer->end_tokens, token, error));
+    }
+    return WEFT_OK;
+}
+
+/* Phi-3's chat tokens take the spaces after them. No key can say so, and only the model's name tells. */
+static void restore_phi3_stripping(weft_vocabulary *vocabulary, const weft_gguf *gguf)
+{
+    static const char *const exceptions[] = {"<unk>", "<s>", "<|endoftext|>"};
+    const char *name = "";
+    weft_gguf_get_string(gguf, "general.name", WEFT_GGUF_OPTIONAL, &name, NULL);
+    if (!strcasestr(name, "phi-3") && !strcasestr(name, "phi3")) return;
+    for (int32_t token = 0; token < vocabulary->count; token++) vocabulary->traits[token].strips_right = true;
+    for (size_t i = 0; i < WEFT_COUNT(exceptions); i++) {
+        int32_t token = weft_vocabulary_find(vocabulary, weft_slice_of(exceptions[i]));
+        if (token != WEFT_NO_TOKEN) vocabulary->traits[token].strips_right = false;
+    }
+}
+
+static weft_status read_tokenizer(weft_tokenizer *tokenizer, const weft_gguf *gguf, weft_error *error)
+{
+    const char *name = "none";
+    WEFT_TRY(weft_gguf_get_string(gguf, KEY("model"), WEFT_GGUF_OPTIONAL, &name, error));
+    if (strcmp(name, "none") == 0 || strcmp(name, "no_vocab") == 0)
+        return WEFT_FAIL(error, WEFT_NOT_FOUND, "it holds no tokenizer");
+    const struct model *model = models;
+    while (strcmp(model->name, name) != 0)
+        if (++model == models + WEFT_COUNT(models))
+            return WEFT_FAIL(error, WEFT_UNSUPPORTED, "the tokenizer model \"%s\" is not supported", name);
+
+    weft_tokenizer_info *info = &tokenizer->info;
+    WEFT_TRY(read_vocabulary(&tokenizer->vocabulary, gguf, error));
+    WEFT_TRY(model->read(tokenizer, gguf, error));
+    WEFT_TRY(
+        read_bracket(tokenizer, gguf, KEY("bos_token_id"), KEY("add_bos_token"), &info->bos, &info->adds_bos, error));
+    WEFT_TRY(read_bracket(tokenizer, gguf, model->eos_key, model->adds_eos_key, &info->eos, &info->adds_eos, error));
+    restore_phi3_stripping(&tokenizer->vocabulary, gguf);
+    return read_end_tokens(tokenizer, gguf, error);
+}
+
+weft_status weft_tokenizer_read_gguf(weft_tokenizer *tokenizer, const weft_gguf *gguf, weft_error *error)
+{
+    const char *path = weft_gguf_describe(gguf)->path;
+    weft_status status = read_tokenizer(tokenizer, gguf, error);
+    if (status == WEFT_OK || !error) return status;
+    /* The GGUF reader's own errors already begin with the path. */
+    size_t length = strlen(path);
+    bool named = strncmp(error->message, path, length) == 0 && error->message[length] == ':';
+    return named ? status : weft_prefix_error(error, status, "%s", path);
+}

@@ -1,0 +1,191 @@
+/* Opens tokenizers, and derives what is the same whatever file they came from. */
+#include <weft/gguf.h>
+
+#include "base/error.h"
+#include "llm/text/parts.h"
+
+#include <stdlib.h>
+#include <sys/stat.h>
+
+/* Files seldom list every token that ends a turn, and older ones do not even mark these as control tokens. */
+static const char *const end_names[] = {
+    "</s>",          "<eos>",
+    "<|endoftext|>", "<|end_of_text|>",
+    "<|im_end|>",    "<|eot_id|>",
+    "<|eom_id|>",    "<|eot|>",
+    "<|end|>",       "<|return|>",
+    "<|call|>",      "<end_of_turn>",
+    "<turn|>",       "<end_of_utterance>",
+    "<EOT>",         "[EOT]",
+    "[EOS]",         "<｜end▁of▁sentence｜>",
+};
+
+static weft_status add_named_end_tokens(weft_tokenizer *tokenizer, weft_error *error)
+{
+    weft_vocabulary *vocabulary = &tokenizer->vocabulary;
+    /* Where <|return|> ends a reply, <|end|> ends only a message within it. */
+    bool has_return = weft_vocabulary_find(vocabulary, weft_slice_of("<|return|>")) != WEFT_NO_TOKEN;
+    for (size_t i = 0; i < WEFT_COUNT(end_names); i++) {
+        int32_t token = weft_vocabulary_find(vocabulary, weft_slice_of(end_names[i]));
+        if (token == WEFT_NO_TOKEN || (has_return && strcmp(end_names[i], "<|end|>") == 0)) continue;
+        /* Some vocabularies learned </s> from HTML, as a piece of text like any other. */
+        bool is_html = strcmp(end_names[i], "</s>") == 0 && vocabulary->traits[token].kind != WEFT_TOKEN_CONTROL;
+        if (is_html && token != tokenizer->info.eos) continue;
+        vocabulary->traits[token].kind = WEFT_TOKEN_CONTROL;
+        WEFT_TRY(WEFT_APPEND(tokenizer->end_tokens, token, error));
+    }
+    return WEFT_OK;
+}
+
+static int compare_tokens(const void *left, const void *right)
+{
+    return *(const int32_t *)left - *(const int32_t *)right;
+}
+
+static weft_status list_end_tokens(weft_tokenizer *tokenizer, weft_error *error)
+{
+    weft_token_list *list = &tokenizer->end_tokens;
+    WEFT_TRY(add_named_end_tokens(tokenizer, error));
+    WEFT_TRY(WEFT_APPEND(*list, tokenizer->info.eos, error));
+    qsort(list->items, list->count, sizeof *list->items, compare_tokens);
+    size_t kept = 0;
+    for (size_t i = 0; i < list->count; i++)
+        if (list->items[i] != (kept ? list->items[kept - 1] : WEFT_NO_TOKEN)) list->items[kept++] = list->items[i];
+    tokenizer->info.end_tokens = list->items;
+    tokenizer->info.end_token_count = list->count = kept;
+    return WEFT_OK;
+}
+
+/* Makes an added or control token findable, and changes `spelling` to the text that is sought. */
+static weft_status index_added_token(weft_tokenizer *tokenizer, int32_t token, weft_pieces *pieces,
+                                     weft_slice *spelling, weft_error *error)
+{
+    if (!tokenizer->vocabulary.traits[token].normalized)
+        return weft_added_tokens_put(&tokenizer->raw_tokens, *spelling, token, error);
+    WEFT_TRY(weft_pieces_start(pieces, *spelling, error));
+    WEFT_TRY(weft_steps_run(&tokenizer->normalizer, pieces, error));
+    *spelling = pieces->text;
+    return weft_added_tokens_put(&tokenizer->normalized_tokens, *spelling, token, error);
+}
+
+static weft_status append_text(weft_tokenizer *tokenizer, int32_t token, weft_pieces *pieces, weft_error *error)
+{
+    weft_bytes *out = &tokenizer->texts.bytes;
+    weft_token_kind kind = tokenizer->vocabulary.traits[token].kind;
+    const weft_slice name = weft_vocabulary_spelling(&tokenizer->vocabulary, token);
+    weft_slice spelling = name;
+    if (kind == WEFT_TOKEN_ADDED || kind == WEFT_TOKEN_CONTROL)
+        WEFT_TRY(index_added_token(tokenizer, token, pieces, &spelling, error));
+
+    if (kind == WEFT_TOKEN_UNUSED) return WEFT_OK;
+    if (kind == WEFT_TOKEN_CONTROL) return weft_bytes_append(out, name, error);
+    if (kind == WEFT_TOKEN_BYTE) {
+        char byte = (char)strtol((char[]){name.text[3], name.text[4], 0}, NULL, 16);
+        return weft_bytes_append(out, (weft_slice){&byte, 1}, error);
+    }
+    if (tokenizer->style == WEFT_SPELLED_WITH_MARKS) return weft_unmark_spaces(spelling, out, error);
+    if (tokenizer->style == WEFT_SPELLED_AS_WORDPIECES)
+        return weft_wordpiece_unspell(&tokenizer->wordpiece, spelling, out, error);
+    if (tokenizer->style == WEFT_SPELLED_AS_BYTES && kind == WEFT_TOKEN_NORMAL)
+        return weft_unspell_bytes(spelling, out, error);
+    return weft_bytes_append(out, spelling, error);
+}
+
+static weft_status list_texts(weft_tokenizer *tokenizer, weft_error *error)
+{
+    weft_strings *texts = &tokenizer->texts;
+    WEFT_TRY(weft_bytes_reserve(&texts->bytes, tokenizer->vocabulary.spellings.bytes.count, error));
+    WEFT_TRY(WEFT_RESERVE(texts->ends, (size_t)tokenizer->vocabulary.count, error));
+    weft_pieces pieces = {0};
+    weft_status status = WEFT_OK;
+    for (int32_t token = 0; status == WEFT_OK && token < tokenizer->vocabulary.count; token++) {
+        size_t start = texts->bytes.count;
+        status = append_text(tokenizer, token, &pieces, error);
+        if (status == WEFT_OK) status = weft_strings_add(texts, weft_slice_of(""), error);
+        if (texts->bytes.count - start > tokenizer->longest_text) tokenizer->longest_text = texts->bytes.count - start;
+    }
+    weft_pieces_clear(&pieces);
+    return status;
+}
+
+static weft_status derive(weft_tokenizer *tokenizer, weft_error *error)
+{
+    tokenizer->info.token_count = tokenizer->vocabulary.count;
+    WEFT_TRY(list_end_tokens(tokenizer, error));
+    if (tokenizer->style != WEFT_SPELLED_AS_WORDPIECES) weft_bpe_finish(&tokenizer->bpe, &tokenizer->vocabulary);
+    return list_texts(tokenizer, error);
+}
+
+/* Reads `gguf`, or without one the folder at `path`. */
+static weft_tokenizer *load(const char *path, const weft_gguf *gguf, weft_error *error)
+{
+    weft_tokenizer *tokenizer = weft_allocate(1, sizeof *tokenizer, error);
+    if (!tokenizer) return NULL;
+    tokenizer->info.bos = tokenizer->info.eos = tokenizer->bpe.unknown = WEFT_NO_TOKEN;
+    weft_status status =
+        gguf ? weft_tokenizer_read_gguf(tokenizer, gguf, error) : weft_tokenizer_read_folder(tokenizer, path, error);
+    if (status == WEFT_OK) status = weft_prefix_error(error, derive(tokenizer, error), "%s", path);
+    if (status == WEFT_OK) return tokenizer;
+    weft_tokenizer_free(tokenizer);
+    return NULL;
+}
+
+weft_tokenizer *weft_tokenizer_from_gguf(const weft_gguf *gguf, weft_error *error)
+{
+    return gguf ? load(weft_gguf_describe(gguf)->path, gguf, error) : NULL;
+}
+
+weft_tokenizer *weft_tokenizer_open(const char *path, weft_error *error)
+{
+    if (!path) {
+        weft_fail(error, WEFT_INVALID, "a tokenizer's path is NULL");
+        return NULL;
+    }
+    struct stat file;
+    if (stat(path, &file) == 0 && S_ISDIR(file.st_mode)) return load(path, NULL, error);
+    weft_gguf *gguf = weft_gguf_open(path, error);
+    weft_tokenizer *tokenizer = weft_tokenizer_from_gguf(gguf, error);
+    weft_gguf_close(gguf);
+    return tokenizer;
+}
+
+void weft_tokenizer_free(weft_tokenizer *tokenizer)
+{
+    if (!tokenizer) return;
+    weft_vocabulary_clear(&tokenizer->vocabulary);
+    weft_steps_clear(&tokenizer->normalizer);
+    weft_steps_clear(&tokenizer->pretokenizer);
+    weft_bpe_clear(&tokenizer->bpe);
+    weft_free(tokenizer->end_tokens.items);
+    weft_added_tokens_clear(&tokenizer->raw_tokens);
+    weft_added_tokens_clear(&tokenizer->normalized_tokens);
+    weft_strings_clear(&tokenizer->texts);
+    weft_free(tokenizer);
+}
+
+const weft_tokenizer_info *weft_tokenizer_describe(const weft_tokenizer *tokenizer)
+{
+    return &tokenizer->info;
+}
+
+weft_status weft_tokenizer_check_token(const weft_tokenizer *tokenizer, int32_t token, weft_error *error)
+{
+    int32_t count = tokenizer->vocabulary.count;
+    if (token >= 0 && token < count) return WEFT_OK;
+    return WEFT_FAIL(error, WEFT_INVALID, "token %d is outside the vocabulary of %d", token, count);
+}
+
+bool weft_token_is_end(const weft_tokenizer *tokenizer, int32_t token)
+{
+    const weft_token_list *list = &tokenizer->end_tokens;
+    return token >= 0 && bsearch(&token, list->items, list->count, sizeof token, compare_tokens);
+}
+
+const char *weft_token_bytes(const weft_tokenizer *tokenizer, int32_t token, size_t *length)
+{
+    weft_slice text = {NULL, 0};
+    if (weft_tokenizer_check_token(tokenizer, token, NULL) == WEFT_OK)
+        text = weft_strings_at(&tokenizer->texts, (size_t)token);
+    *length = text.length;
+    return text.text;
+}
