@@ -79,7 +79,14 @@ static void decode_q5_0(const weft_block_q5_0 *block, float *values)
 {
     uint8_t codes[SIZE];
     unpack_nibbles(block->nibbles, codes);
-    for (int i = 0; i < SIZE; i++) codes[i] |= (uint8_t)((block->high_bits[i / 8] >> i % 8 & 1) << 4);
+    for (int i = 0; i < SIZE; i += 8) {
+        /* Byte k keeps bit k of its own copy, and the addition carries that to the top. */
+        uint64_t bits = block->high_bits[i / 8] * UINT64_C(0x0101010101010101) & 0x8040201008040201;
+        uint64_t eight = 0;
+        memcpy(&eight, codes + i, sizeof eight);
+        eight |= (bits + 0x7f7f7f7f7f7f7f7f) >> 3 & 0x1010101010101010;
+        memcpy(codes + i, &eight, sizeof eight);
+    }
     scale_codes(codes, 16, block->scale, values);
 }
 

@@ -3,12 +3,13 @@
  * since rounding a scale moves the whole grid. Groups are worked on four at a time, one to a vector lane. */
 #include "tensor/k_fit.h"
 
+#include "base/memory.h"
 #include "tensor/codecs.h"
 #include "tensor/half.h"
 
 #include <math.h>
 
-enum { LANES = 4, MOST_PANELS = 4, LONGEST_GROUP = 32, STARTS = 10 };
+enum { LANES = 4, MOST_PANELS = 4, LONGEST_GROUP = 32 };
 
 typedef float lanes __attribute__((vector_size(LANES * sizeof(float))));
 typedef int32_t lane_mask __attribute__((vector_size(sizeof(lanes))));
@@ -29,7 +30,7 @@ typedef struct grid {
 typedef struct panel {
     lanes values[LONGEST_GROUP];
     lanes importance[LONGEST_GROUP];
-    lanes least, most; /* these take in zero */
+    lanes least, most; /* the least is at most zero, since an offset cannot be negative */
     lanes sum_1, sum_x, sum_xx;
     grid ideal;
 } panel;
@@ -78,7 +79,8 @@ static void load_panel(const format *f, const float *values, panel *p)
 {
     float limit = WEFT_HALF_MAX * (f->has_minimums ? f->highest_scale : f->highest_scale * f->highest_code);
     lanes typical = all(0);
-    p->least = p->most = p->sum_1 = p->sum_x = p->sum_xx = all(0);
+    p->most = all(-INFINITY);
+    p->least = p->sum_1 = p->sum_x = p->sum_xx = all(0);
     for (int i = 0; i < f->group_size; i++) {
         lanes x = all(0);
         for (int lane = 0; lane < LANES; lane++) x[lane] = weft_tame(values[lane * f->group_size + i], limit);
@@ -119,28 +121,30 @@ static grid refit(const format *f, const panel *p, grid start, lanes *error)
     return best;
 }
 
-/* A grid that spans the group exactly, made finer by `extra` steps. */
-static grid starting_grid(const format *f, const panel *p, float extra)
+/* A grid that spans the group, but for so many steps cut off at its low and high ends. A grid without an offset has
+ * only one end to move, the one at its peak. */
+static grid starting_grid(const format *f, const panel *p, float low_cut, float high_cut)
 {
     if (f->has_minimums) {
-        lanes step = (p->most - p->least) / (f->highest_code + extra);
-        return (grid){step, -p->least - step * (extra / 2)};
+        lanes step = (p->most - p->least) / (f->highest_code + low_cut + high_cut);
+        return (grid){step, -p->least - step * low_cut};
     }
     lanes peak = pick(p->most > -p->least, p->most, p->least);
-    return (grid){peak / (f->lowest_code - extra), all(0)};
+    return (grid){peak / (f->lowest_code - 2 * low_cut - high_cut / 2), all(0)};
 }
 
 static grid ideal_grid(const format *f, const panel *p)
 {
-    lanes least_error;
-    grid best = refit(f, p, starting_grid(f, p, 0), &least_error);
-    for (int start = 0; start < STARTS; start++) {
-        lanes error;
-        float extra = -1.0F + 2.0F * (float)start / (STARTS - 1);
-        grid tried = refit(f, p, starting_grid(f, p, extra), &error);
-        best = pick_grid(error < least_error, tried, best);
-        least_error = pick(error < least_error, error, least_error);
-    }
+    static const float cuts[] = {0, -0.3F, 0.3F, 0.6F};
+    grid best = {all(0), all(0)};
+    lanes least_error = all(INFINITY);
+    for (size_t low = 0; low < WEFT_COUNT(cuts); low++)
+        for (size_t high = 0; high < WEFT_COUNT(cuts); high++) {
+            lanes error;
+            grid tried = refit(f, p, starting_grid(f, p, cuts[low], cuts[high]), &error);
+            best = pick_grid(error < least_error, tried, best);
+            least_error = pick(error < least_error, error, least_error);
+        }
     return best;
 }
 
