@@ -14,4 +14,12 @@ void stop_counting_allocations(void);
  * all that it took, and either succeed or give WEFT_NO_MEMORY. */
 void fail_each_allocation(weft_status (*work)(weft_error *error));
 
+typedef weft_status watched_work(const void *argument, weft_error *error);
+
+/* The same for work with an argument. Each failure must also have `words` in its message. */
+void fail_each_allocation_saying(watched_work *work, const void *argument, const char *words);
+
+/* Calls `work` once, and tells how many bytes it asked for in all. */
+weft_status count_allocated_bytes(watched_work *work, const void *argument, size_t *bytes, weft_error *error);
+
 #endif
