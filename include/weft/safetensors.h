@@ -21,6 +21,7 @@ WEFT_API void weft_safetensors_close(weft_safetensors *safetensors);
 typedef struct weft_skipped_tensor {
     const char *name;
     const char *dtype;
+    int rank;
     uint64_t bytes;
 } weft_skipped_tensor;
 

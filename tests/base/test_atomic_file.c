@@ -117,14 +117,27 @@ TEST(a_place_that_cannot_be_written_is_refused_at_the_start)
     ASSERT_ERROR(WEFT_INVALID, "empty");
 }
 
-TEST(a_read_only_file_is_not_replaced)
+static int ending_of(pid_t child)
 {
-    weft_error error;
-    const char *path = scratch_write_text("read-only", "old");
-    assert_int_equal(chmod(path, 0444), 0);
-    if (geteuid() == 0) SKIP("root may write any file");
-    ASSERT_FAILS(save_new(path, &error), WEFT_DENIED, "read-only");
-    assert_holds("read-only", "old");
+    int ending = 0;
+    assert_int_equal(waitpid(child, &ending, 0), child);
+    return ending;
+}
+
+TEST(a_read_only_file_is_not_replaced_though_its_folder_allows_it)
+{
+    const char *folder = scratch_folder("open");
+    assert_int_equal(chmod(folder, 0777), 0);
+    assert_int_equal(chmod(scratch_write_text("open/read-only", "old"), 0444), 0);
+    pid_t child = fork();
+    if (child == 0) {
+        weft_error error;
+        /* Root may write any file. */
+        bool ordinary = chdir(folder) == 0 && (geteuid() != 0 || setuid(65534) == 0);
+        _exit(ordinary && save_new("other", &error) == WEFT_OK ? (int)save_new("read-only", &error) : 100);
+    }
+    assert_int_equal(ending_of(child), WEFT_DENIED << 8);
+    assert_holds("open/read-only", "old");
 }
 
 TEST(standard_output_is_written_where_the_shell_left_it)
@@ -202,8 +215,7 @@ TEST(a_killed_writer_leaves_nothing)
         if (file && weft_atomic_file_write(file, NULL, 1 << 20, NULL) == WEFT_OK) raise(SIGKILL);
         _exit(1);
     }
-    int ending = 0;
-    assert_int_equal(waitpid(child, &ending, 0), child);
+    int ending = ending_of(child);
     assert_true(WIFSIGNALED(ending));
     assert_int_equal(scratch_count("killed"), 0);
 }
@@ -221,7 +233,7 @@ int main(void)
         cmocka_unit_test(links_are_followed_even_to_a_file_that_is_yet_to_be),
         cmocka_unit_test(the_longest_name_can_be_written),
         cmocka_unit_test(a_place_that_cannot_be_written_is_refused_at_the_start),
-        cmocka_unit_test(a_read_only_file_is_not_replaced),
+        cmocka_unit_test(a_read_only_file_is_not_replaced_though_its_folder_allows_it),
         cmocka_unit_test(standard_output_is_written_where_the_shell_left_it),
         cmocka_unit_test(a_pipe_is_written_directly_and_its_closing_raises_no_signal),
         cmocka_unit_test(running_out_of_room_keeps_the_old_file),

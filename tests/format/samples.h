@@ -10,7 +10,7 @@
 
 typedef struct sample {
     size_t length;
-    _Alignas(64) unsigned char bytes[8192];
+    unsigned char bytes[8192];
 } sample;
 
 void add_bytes(sample *s, const void *bytes, size_t length);

@@ -1,7 +1,6 @@
 /* What every reader must do with wrong, short and damaged files, and without memory. */
 #include "format/samples.h"
 
-
 typedef struct reader {
     watched_work *try_path;
     watched_work *try_sample;
@@ -84,7 +83,8 @@ TEST(a_file_cut_at_any_length_is_said_to_be)
 
 static void mutate(sample *s, test_random *random)
 {
-    static const uint64_t edges[] = {0, 1, 9, 255, 1 << 20, INT32_MAX, UINT32_MAX, UINT64_C(1) << 61, INT64_MAX, UINT64_MAX};
+    static const uint64_t edges[] = {0,         1,         9, 255, 1 << 20, INT32_MAX, UINT32_MAX, UINT64_C(1) << 61,
+                                     INT64_MAX, UINT64_MAX};
     static const char syntax[] = "0123456789-,:(){}[]\"' ";
     size_t at = (size_t)random_between(random, 0, (int64_t)s->length - 1);
     switch (random_between(random, 0, 4)) {
@@ -124,7 +124,8 @@ TEST(lack_of_memory_is_an_error_that_names_the_file)
 {
     for (int r = 0; r < READER_COUNT; r++) {
         const reader *tried = reader_at(r);
-        fail_each_allocation_saying(tried->try_path, scratch_write("good", tried->good.bytes, tried->good.length), "good: ");
+        fail_each_allocation_saying(tried->try_path, scratch_write("good", tried->good.bytes, tried->good.length),
+                                    "good: ");
         fail_each_allocation_saying(tried->try_sample, &tried->good, "sample: ");
     }
 }

@@ -138,7 +138,8 @@ TEST(strings_and_arrays_are_handed_out_by_their_kind)
     REQUIRE(weft_gguf_integer_at(&inner[0], 0, &size) && size == 9);
     assert_string_equal(((const weft_gguf_string *)inner[1].items)->text, "inner");
 
-    ASSERT_FAILS(weft_gguf_get_string(gguf, "u8", OPTIONAL, &text, &error), WEFT_CORRUPT, "a string, but is of type u8");
+    ASSERT_FAILS(weft_gguf_get_string(gguf, "u8", OPTIONAL, &text, &error), WEFT_CORRUPT,
+                 "a string, but is of type u8");
     ASSERT_FAILS(weft_gguf_get_string(gguf, "none", REQUIRED, &text, &error), WEFT_CORRUPT, "an array of i32");
     ASSERT_FAILS(weft_gguf_get_numbers(gguf, "words", REQUIRED, &sizes, &error), WEFT_CORRUPT, "an array of string");
     ASSERT_FAILS(weft_gguf_get_strings(gguf, "text", REQUIRED, &words, &count, &error), WEFT_CORRUPT, "of type string");
@@ -151,7 +152,8 @@ TEST(a_type_that_weft_lacks_opens_but_does_not_load)
     weft_tensors tensors;
     weft_gguf *gguf = open_sample(one_tensor("up", 17, 1, 256, 74));
     assert_int_equal(weft_gguf_find_tensor(gguf, "up")->bytes, 74);
-    ASSERT_FAILS(weft_gguf_tensors(gguf, &tensors, &error), WEFT_UNSUPPORTED, "model.gguf: tensor 'up' has type IQ2_XS");
+    ASSERT_FAILS(weft_gguf_tensors(gguf, &tensors, &error), WEFT_UNSUPPORTED,
+                 "model.gguf: tensor 'up' has type IQ2_XS");
     weft_gguf_close(gguf);
     gguf = open_sample(one_tensor("up", 999, 1, 256, 74));
     assert_null(weft_gguf_find_tensor(gguf, "up")->data);

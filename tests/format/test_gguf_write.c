@@ -7,7 +7,10 @@
 #define ENTRY(key, value) ((weft_gguf_metadata){&(weft_gguf_entry){key, value}, 1})
 
 static float numbers[6] = {1, 2, 3, 4, 5, 6};
-#define MATRIX(name) {name, WEFT_F32, 2, {2, 3}, numbers, .bytes = sizeof numbers}
+#define MATRIX(name)                                                                                                   \
+    {                                                                                                                  \
+        name, WEFT_F32, 2, {2, 3}, numbers, .bytes = sizeof numbers                                                    \
+    }
 
 static void assert_file_is(const char *name, const sample *expected)
 {
@@ -34,10 +37,12 @@ TEST(what_was_read_is_written_again_byte_for_byte)
     memcpy(data, info->tensors.items[0].data, 68);
     memcpy(data + 68, info->tensors.items[2].data, 64);
     for (size_t piece = 1; piece < 2 * sizeof data; piece *= 4) {
-        weft_gguf_writer *writer = weft_gguf_writer_new(scratch_path("steps.gguf"), info->metadata, info->tensors, &error);
+        weft_gguf_writer *writer =
+            weft_gguf_writer_new(scratch_path("steps.gguf"), info->metadata, info->tensors, &error);
         ASSERT_MADE(writer);
         for (size_t at = 0; at < sizeof data; at += piece)
-            ASSERT_OK(weft_gguf_writer_append(writer, data + at, sizeof data - at < piece ? sizeof data - at : piece, &error));
+            ASSERT_OK(weft_gguf_writer_append(writer, data + at, sizeof data - at < piece ? sizeof data - at : piece,
+                                              &error));
         ASSERT_OK(weft_gguf_writer_finish(writer, &error));
         weft_gguf_writer_free(writer);
         assert_file_is("steps.gguf", &s);

@@ -54,7 +54,8 @@ TEST(keys_may_hold_zero_bytes_and_keep_their_order)
     assert_int_equal(json_integer_value(json_object_getn(vocabulary, "\0", 1)), 1);
     assert_int_equal(json_string_length(json_object_getn(vocabulary, "a\0b", 3)), 1);
     assert_int_equal(json_integer_value(json_object_get(vocabulary, "\\u0000")), 3);
-    assert_int_equal(json_integer_value(json_object_iter_value(json_object_iter_next(vocabulary, json_object_iter(vocabulary)))), 1);
+    assert_int_equal(
+        json_integer_value(json_object_iter_value(json_object_iter_next(vocabulary, json_object_iter(vocabulary)))), 1);
     json_decref(object);
 }
 

@@ -100,7 +100,8 @@ TEST(a_writer_takes_exactly_the_arrays_bytes)
         ASSERT_MADE(writer);
         ASSERT_OK(weft_npy_writer_append(writer, numbers, 20, &error));
         ASSERT_FAILS(weft_npy_writer_finish(writer, &error), WEFT_INVALID, "20 bytes were given for an array of 24");
-        assert_int_equal(weft_npy_writer_append(writer, numbers + 5 - extra, 4 + extra, &error), extra ? WEFT_INVALID : WEFT_OK);
+        assert_int_equal(weft_npy_writer_append(writer, numbers + 5 - extra, 4 + extra, &error),
+                         extra ? WEFT_INVALID : WEFT_OK);
         assert_int_equal(weft_npy_writer_finish(writer, &error), extra ? WEFT_INVALID : WEFT_OK);
         weft_npy_writer_free(writer);
     }

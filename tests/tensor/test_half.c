@@ -68,7 +68,8 @@ TEST(a_nan_stays_one_whichever_of_its_bits_are_set)
 
 TEST(floats_beyond_a_half_become_infinity_or_zero)
 {
-    for (int exponent = 16; exponent < 128; exponent++) assert_int_equal(weft_float_to_half(ldexpf(1, exponent)), 0x7c00);
+    for (int exponent = 16; exponent < 128; exponent++)
+        assert_int_equal(weft_float_to_half(ldexpf(1, exponent)), 0x7c00);
     for (int exponent = -149; exponent < -25; exponent++)
         assert_int_equal(weft_float_to_half(ldexpf(-1, exponent)), 0x8000);
 }

@@ -49,7 +49,7 @@ static void check_rows(const weft_tensor *tensor, int64_t first, int64_t count, 
     const weft_type_info *info = weft_type_describe(tensor->type);
     int64_t row_blocks = weft_tensor_row_length(tensor) / info->block_size;
     size_t block_bytes = (size_t)weft_bytes_of(weft_type_describe(type), info->block_size);
-    char *rows = malloc((size_t)(count * row_blocks) * block_bytes + !(count * row_blocks));
+    char *rows = malloc((size_t)(count * row_blocks) * block_bytes + (count * row_blocks == 0));
     REQUIRE(rows);
     weft_tensor_copy_rows(tensor, first, count, type, rows);
     for (int64_t i = 0; i < count * row_blocks; i++) {

@@ -12,7 +12,8 @@ enum { COUNT = 2048 };
 static const struct {
     weft_type type;
     float steps;
-} quantized[] = {{WEFT_Q4_0, 8}, {WEFT_Q5_0, 16}, {WEFT_Q8_0, 127}, {WEFT_Q4_K, 7.5F}, {WEFT_Q5_K, 15.5F}, {WEFT_Q6_K, 32}};
+} quantized[] = {{WEFT_Q4_0, 8},    {WEFT_Q5_0, 16},    {WEFT_Q8_0, 127},
+                 {WEFT_Q4_K, 7.5F}, {WEFT_Q5_K, 15.5F}, {WEFT_Q6_K, 32}};
 
 enum { QUANTIZED_COUNT = sizeof quantized / sizeof *quantized };
 
@@ -64,8 +65,10 @@ TEST(quantized_values_are_as_near_as_their_steps_allow)
                 if (!(fabs(miss) < 1.1)) FAIL("type %d, range %zu: %g became %g", t, r, values[i], results[i]);
                 squares += miss * miss;
             }
-            /* Rounding to steps of 1 leaves a mean square of 1/12. */
-            REQUIRE(squares / COUNT < 1.1 / 12);
+            /* Rounding to steps of 1 leaves a mean square of 1/12. Where the codes are lopsided, the step at one end is
+             * cut off and leaves 1/3. A tenth more allows for the sample. */
+            double expected = 1.0 / 12 + (1.0 / 3 - 1.0 / 12) / (2 * quantized[t].steps);
+            if (squares / COUNT > 1.1 * expected) FAIL("type %d, range %zu: mean square %g", t, r, squares / COUNT);
         }
 }
 

@@ -154,7 +154,8 @@ static weft_status parse(text t, size_t flags, json_t **object, weft_error *erro
 static weft_status parse_leniently(text t, json_t **object, weft_error *error)
 {
     weft_file_kind kind = weft_identify(t.bytes, t.length).kind;
-    if (kind != WEFT_FILE_JSON && kind != WEFT_FILE_TEXT && !begins(t, 0, "{")) return weft_fail_wrong_file(error, "JSON", t.bytes, t.length);
+    if (kind != WEFT_FILE_JSON && kind != WEFT_FILE_TEXT && !begins(t, 0, "{"))
+        return weft_fail_wrong_file(error, "JSON", t.bytes, t.length);
     if (parse(t, JSON_ALLOW_NUL, object, NULL) == WEFT_OK) return WEFT_OK;
     text_buffer respelled = {0};
     bool stood_in = false;

@@ -213,7 +213,7 @@ const weft_tensor *weft_safetensors_find(const weft_safetensors *safetensors, co
     index = weft_map_get_name(&safetensors->skipped_of_name, name);
     if (index == WEFT_MAP_ABSENT)
         weft_fail(error, WEFT_NOT_FOUND, "%s: tensor '%s' is missing", path, name ? name : "");
-    else if (weft_type_find(safetensors->skipped.items[index].dtype))
+    else if (safetensors->skipped.items[index].rank > WEFT_MAX_RANK)
         weft_fail(error, WEFT_UNSUPPORTED, "%s: tensor '%s' has more than %d axes", path, name, WEFT_MAX_RANK);
     else
         weft_fail(error, WEFT_UNSUPPORTED, "%s: tensor '%s' has dtype %s, which weft does not support", path, name,

@@ -129,7 +129,7 @@ static weft_status add_tensor(weft_safetensors *set, const record *r, const char
     size_t rank = json_array_size(r->shape);
     const weft_type_info *info = bits_of(r->dtype) ? weft_type_find(r->dtype) : NULL;
     if (!info || rank > WEFT_MAX_RANK) {
-        weft_skipped_tensor skipped = {name, hold_string(set, r->dtype, error), bytes};
+        weft_skipped_tensor skipped = {name, hold_string(set, r->dtype, error), (int)rank, bytes};
         if (!skipped.dtype) return WEFT_NO_MEMORY;
         WEFT_TRY(weft_map_put_name(&set->skipped_of_name, name, (uint32_t)set->skipped.count, error));
         return WEFT_APPEND(set->skipped, skipped, error);
