@@ -28,8 +28,8 @@ typedef enum weft_type_kind { WEFT_FLOAT, WEFT_INTEGER, WEFT_QUANTIZED } weft_ty
 /* Elements are stored in blocks along the last axis. A float or an integer is a block of one. */
 typedef struct weft_type_info {
     weft_type type;
-    const char *name; /* "F32", "Q4_K" */
     weft_type_kind kind;
+    const char *name; /* "F32", "Q4_K" */
     int64_t block_size;
     int64_t block_bytes;
     int64_t alignment; /* of a block's address */

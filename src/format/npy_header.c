@@ -6,6 +6,7 @@
 #include "base/error.h"
 #include "base/identify.h"
 
+#include <ctype.h>
 #include <string.h>
 
 enum { MOST_TEXT_BYTES = 1 << 20 };
@@ -13,7 +14,7 @@ enum { MOST_TEXT_BYTES = 1 << 20 };
 /* The next byte that is not white space, or -1. */
 static int peek(weft_cursor *text)
 {
-    while (text->offset < text->bytes && memchr(" \t\r\n", text->data[text->offset], 4)) text->offset++;
+    while (text->offset < text->bytes && isspace(text->data[text->offset])) text->offset++;
     return text->offset < text->bytes ? text->data[text->offset] : -1;
 }
 

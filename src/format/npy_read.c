@@ -35,7 +35,7 @@ static size_t bytes_of(const dtype *d)
 
 static const dtype *find_dtype(const char *descr)
 {
-    const char *code = descr + (memchr("<>|=", descr[0], 4) != NULL);
+    const char *code = descr + (descr[0] && strchr("<>|=", descr[0]));
     for (size_t i = 0; i < WEFT_COUNT(dtypes); i++)
         if (strcmp(dtypes[i].code, code) == 0) return &dtypes[i];
     return NULL;

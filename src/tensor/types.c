@@ -11,7 +11,7 @@
 
 #define TYPE(NAME, name, kind, size, block)                                                                            \
     [WEFT_##NAME] = {                                                                                                  \
-        {WEFT_##NAME, #NAME, kind, size, sizeof(block), _Alignof(block)}, weft_decode_##name, weft_encode_##name}
+        {WEFT_##NAME, kind, #NAME, size, sizeof(block), _Alignof(block)}, weft_decode_##name, weft_encode_##name}
 
 /* Indexed by type, with gaps. */
 static const weft_type_entry types[] = {

@@ -3,7 +3,11 @@
 import contextlib
 import ctypes as c
 import os
+from collections.abc import Callable, Iterator
 from pathlib import Path
+from typing import Any, Self
+
+from numpy.typing import NDArray
 
 LIBRARIES = Path(os.environ["WEFT_BUILD_DIR"]) / "lib"
 core = c.CDLL(str(LIBRARIES / "libweft.so"))
@@ -27,17 +31,17 @@ class Tensor(c.Structure):
     )
 
     @classmethod
-    def over(cls, array, type_number, shape=None, name=None):
+    def over(cls, array: NDArray[Any], type_number: int, shape: tuple[int, ...] | None = None) -> Self:
         """Borrows the array's memory."""
         shape = array.shape if shape is None else shape
-        return cls(name, type_number, len(shape), shape, array.ctypes.data, array.nbytes)
+        return cls(None, type_number, len(shape), shape, array.ctypes.data, array.nbytes)
 
     @property
-    def shape(self):
+    def shape(self) -> tuple[int, ...]:
         return tuple(self.sizes[: self.rank])
 
     @property
-    def content(self):
+    def content(self) -> bytes:
         return c.string_at(self.data, self.bytes)
 
 
@@ -85,7 +89,7 @@ class WeftError(Exception):
     pass
 
 
-def call(function, *arguments):
+def call(function: Callable[..., Any], *arguments: object) -> Any:
     """Passes an error as the last argument, and raises it if it was filled in."""
     error = Error()
     result = function(*arguments, c.byref(error))
@@ -95,7 +99,7 @@ def call(function, *arguments):
 
 
 @contextlib.contextmanager
-def opened(kind, path):
+def opened(kind: str, path: Path) -> Iterator[c.c_void_p]:
     """The handle of a "gguf", "npy" or "safetensors" file."""
     library = safetensors if kind == "safetensors" else core
     handle = c.c_void_p(call(getattr(library, f"weft_{kind}_open"), os.fsencode(path)))

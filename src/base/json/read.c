@@ -41,6 +41,11 @@ static weft_status append(text_buffer *buffer, const char *bytes, size_t length,
     return WEFT_OK;
 }
 
+static bool is_in_word(char c)
+{
+    return isalnum((unsigned char)c) || c == '+' || c == '-' || c == '.';
+}
+
 /* The end of the string that opens at `at`, or of the word or number that begins there. Anything else is one byte. */
 static size_t token_end(text t, size_t at)
 {
@@ -49,8 +54,8 @@ static size_t token_end(text t, size_t at)
         while (end < t.length && t.bytes[end] != '"') end += t.bytes[end] == '\\' ? 2 : 1;
         return end < t.length ? end + 1 : t.length;
     }
-    for (end = at; end < t.length && (isalnum((unsigned char)t.bytes[end]) || memchr("+-.", t.bytes[end], 3));) end++;
-    return end > at ? end : at + 1;
+    while (is_in_word(t.bytes[at]) && end < t.length && is_in_word(t.bytes[end])) end++;
+    return end;
 }
 
 static bool is_huge_integer(text token)
