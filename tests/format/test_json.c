@@ -5,6 +5,7 @@
 #include "support/test.h"
 
 #include <float.h>
+#include <unistd.h>
 
 static json_t *read_bytes(const void *data, size_t bytes)
 {
@@ -88,6 +89,8 @@ TEST(errors_name_the_file_and_the_place_or_what_it_is)
     static char deep[100000] = "{\"a\":";
     memset(deep + 5, '[', sizeof deep - 6);
     ASSERT_FAILS(try_json(scratch_write_text("deep.json", deep), &error), WEFT_CORRUPT, "depth");
+    assert_int_equal(truncate(scratch_path("deep.json"), (256 << 20) + 1), 0);
+    ASSERT_FAILS(try_json(scratch_path("deep.json"), &error), WEFT_UNSUPPORTED, "over the limit of 256 MiB");
     ASSERT_FAILS(try_json(scratch_path("absent.json"), &error), WEFT_NOT_FOUND, "absent.json");
 }
 

@@ -64,6 +64,9 @@ TEST(what_cannot_be_read_is_named)
         s.bytes[6] = 4;
         ASSERT_FAILS(try_npy(&s, &error), WEFT_UNSUPPORTED, "version 4.0");
     }
+    static const char long_header[2 << 20] = "\x93NUMPY\2\0\1\0\x10";
+    assert_null(weft_npy_open_memory(long_header, sizeof long_header, "sample", &error));
+    ASSERT_ERROR(WEFT_CORRUPT, "over the limit of 1 MiB");
 }
 
 static weft_status write_turned(const void *path, weft_error *error)
