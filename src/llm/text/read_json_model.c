@@ -185,6 +185,7 @@ weft_status weft_read_json_model(weft_tokenizer *tokenizer, const weft_tokenizer
     if (!is_bpe && strcmp(type, "WordPiece") != 0)
         return WEFT_FAIL(error, WEFT_UNSUPPORTED, "the tokenizer model \"%s\" is not supported", type);
     if (!file->ids.count) return WEFT_FAIL(error, WEFT_CORRUPT, "model.vocab must be an object with tokens in it");
+    tokenizer->lists_added_tokens = true;
     WEFT_TRY(read_vocabulary(&tokenizer->vocabulary, file, later_tokens, error));
     return is_bpe ? read_bpe(tokenizer, file, model, error) : read_wordpiece(tokenizer, model, error);
 }

@@ -20,6 +20,14 @@ static const char *const end_names[] = {
     "[EOS]",         "<｜end▁of▁sentence｜>",
 };
 
+/* A vocabulary may have learned such a name as a piece of text like any other, as several did </s> from HTML. */
+static bool is_learned_text(const weft_tokenizer *tokenizer, int32_t token, const char *name)
+{
+    weft_token_kind kind = tokenizer->vocabulary.traits[token].kind;
+    if (kind == WEFT_TOKEN_CONTROL || token == tokenizer->info.eos) return false;
+    return strcmp(name, "</s>") == 0 || (kind == WEFT_TOKEN_NORMAL && tokenizer->lists_added_tokens);
+}
+
 static weft_status add_named_end_tokens(weft_tokenizer *tokenizer, weft_error *error)
 {
     weft_vocabulary *vocabulary = &tokenizer->vocabulary;
@@ -28,9 +36,7 @@ static weft_status add_named_end_tokens(weft_tokenizer *tokenizer, weft_error *e
     for (size_t i = 0; i < WEFT_COUNT(end_names); i++) {
         int32_t token = weft_vocabulary_find(vocabulary, weft_slice_of(end_names[i]));
         if (token == WEFT_NO_TOKEN || (has_return && strcmp(end_names[i], "<|end|>") == 0)) continue;
-        /* Some vocabularies learned </s> from HTML, as a piece of text like any other. */
-        bool is_html = strcmp(end_names[i], "</s>") == 0 && vocabulary->traits[token].kind != WEFT_TOKEN_CONTROL;
-        if (is_html && token != tokenizer->info.eos) continue;
+        if (is_learned_text(tokenizer, token, end_names[i])) continue;
         vocabulary->traits[token].kind = WEFT_TOKEN_CONTROL;
         WEFT_TRY(WEFT_APPEND(tokenizer->end_tokens, token, error));
     }
