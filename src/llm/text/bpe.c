@@ -31,9 +31,7 @@ weft_status weft_bpe_reserve_merges(weft_bpe *bpe, size_t count, weft_error *err
 {
     if (count > WEFT_MOST_TOKENS)
         return WEFT_FAIL(error, WEFT_UNSUPPORTED, "%zu merges are over the limit of %d", count, WEFT_MOST_TOKENS);
-    bpe->merge_slots = count + count / 2 + 1;
-    bpe->merges = weft_allocate(bpe->merge_slots, sizeof *bpe->merges, error);
-    return bpe->merges ? WEFT_OK : WEFT_NO_MEMORY;
+    return WEFT_RESERVE(bpe->listed, count, error);
 }
 
 static uint64_t pair_of(int32_t left, int32_t right)
@@ -41,27 +39,43 @@ static uint64_t pair_of(int32_t left, int32_t right)
     return (uint64_t)(left + 1) << 32 | (uint32_t)right;
 }
 
+static size_t first_slot(const weft_bpe *bpe, uint64_t pair)
+{
+    return (size_t)((weft_hash(&pair, sizeof pair) >> 32) * bpe->merge_slots >> 32);
+}
+
 static struct weft_merge *probe(const weft_bpe *bpe, uint64_t pair)
 {
-    size_t at = (size_t)((weft_hash(&pair, sizeof pair) >> 32) * bpe->merge_slots >> 32);
+    size_t at = first_slot(bpe, pair);
     while (bpe->merges[at].pair && bpe->merges[at].pair != pair) at = at + 1 < bpe->merge_slots ? at + 1 : 0;
     return &bpe->merges[at];
+}
+
+/* Merges mostly come in the order of the tokens that they make, which saves a search. */
+static int32_t find_result(const weft_bpe *bpe, const weft_vocabulary *vocabulary, weft_slice left, weft_slice right)
+{
+    int32_t last = bpe->listed.count ? bpe->listed.items[bpe->listed.count - 1].result.token : 0;
+    for (int32_t token = last; token <= last + 1 && token < vocabulary->count; token++) {
+        weft_slice spelling = weft_vocabulary_spelling(vocabulary, token);
+        if (weft_slice_starts_with(spelling, left) && weft_slice_equals(weft_slice_from(spelling, left.length), right))
+            return token;
+    }
+    return weft_vocabulary_find_joined(vocabulary, left, right);
 }
 
 weft_status weft_bpe_add_merge(weft_bpe *bpe, const weft_vocabulary *vocabulary, weft_slice left, weft_slice right,
                                weft_error *error)
 {
-    uint32_t rank = bpe->merge_count++;
+    uint32_t rank = (uint32_t)bpe->listed.count;
     int32_t first = weft_vocabulary_find(vocabulary, left);
     int32_t second = weft_vocabulary_find(vocabulary, right);
-    int32_t merged = weft_vocabulary_find_joined(vocabulary, left, right);
+    int32_t merged = find_result(bpe, vocabulary, left, right);
     const char *missing = first < 0 ? "first part" : second < 0 ? "second part" : merged < 0 ? "result" : NULL;
     if (missing)
         return WEFT_FAIL(error, WEFT_CORRUPT, "the %s of merge %u, \"%.*s\" with \"%.*s\", is not in the vocabulary",
                          missing, rank, WEFT_QUOTE(left), WEFT_QUOTE(right));
-    uint64_t pair = pair_of(first, second);
-    *probe(bpe, pair) = (struct weft_merge){pair, {rank, merged}};
-    return WEFT_OK;
+    struct weft_merge merge = {pair_of(first, second), {rank, merged}};
+    return WEFT_APPEND(bpe->listed, merge, error);
 }
 
 weft_status weft_bpe_add_merge_line(weft_bpe *bpe, const weft_vocabulary *vocabulary, weft_slice line,
@@ -69,8 +83,8 @@ weft_status weft_bpe_add_merge_line(weft_bpe *bpe, const weft_vocabulary *vocabu
 {
     const char *space = line.length ? memchr(line.text + 1, ' ', line.length - 1) : NULL;
     if (!space)
-        return WEFT_FAIL(error, WEFT_CORRUPT, "merge %u, \"%.*s\", is not two tokens with a space between",
-                         bpe->merge_count, WEFT_QUOTE(line));
+        return WEFT_FAIL(error, WEFT_CORRUPT, "merge %zu, \"%.*s\", is not two tokens with a space between",
+                         bpe->listed.count, WEFT_QUOTE(line));
     size_t at = (size_t)(space - line.text);
     return weft_bpe_add_merge(bpe, vocabulary, weft_slice_between(line, 0, at), weft_slice_from(line, at + 1), error);
 }
@@ -103,7 +117,27 @@ static bool has_token_across_words(const weft_vocabulary *vocabulary)
     return false;
 }
 
-void weft_bpe_finish(weft_bpe *bpe, weft_vocabulary *vocabulary)
+/* The table outgrows the processor's caches, so it is filled in a pass of its own that can fetch ahead. */
+static weft_status index_merges(weft_bpe *bpe, weft_error *error)
+{
+    enum { AHEAD = 16 };
+    const struct weft_merge *listed = bpe->listed.items;
+    size_t count = bpe->listed.count;
+    bpe->merge_slots = count + count / 2 + 1;
+    bpe->merges = weft_allocate(bpe->merge_slots, sizeof *bpe->merges, error);
+    if (!bpe->merges) return WEFT_NO_MEMORY;
+    /* A fresh page that is read before it is written takes two faults, and cannot be fetched ahead. */
+    memset(bpe->merges, 0, bpe->merge_slots * sizeof *bpe->merges);
+    for (size_t i = 0; i < count; i++) {
+        if (i + AHEAD < count) __builtin_prefetch(&bpe->merges[first_slot(bpe, listed[i + AHEAD].pair)], 1);
+        *probe(bpe, listed[i].pair) = listed[i];
+    }
+    weft_free(bpe->listed.items);
+    memset(&bpe->listed, 0, sizeof bpe->listed);
+    return WEFT_OK;
+}
+
+weft_status weft_bpe_finish(weft_bpe *bpe, weft_vocabulary *vocabulary, weft_error *error)
 {
     char spelling[8];
     for (unsigned byte = 0; byte < WEFT_COUNT(bpe->byte_tokens); byte++) {
@@ -118,11 +152,13 @@ void weft_bpe_finish(weft_bpe *bpe, weft_vocabulary *vocabulary)
     }
     bpe->word_start = find_text(vocabulary, weft_slice_of(WEFT_SPACE_MARK));
     if (bpe->word_start != WEFT_NO_TOKEN && has_token_across_words(vocabulary)) bpe->word_start = WEFT_NO_TOKEN;
+    return index_merges(bpe, error);
 }
 
 void weft_bpe_clear(weft_bpe *bpe)
 {
     weft_free(bpe->merges);
+    weft_free(bpe->listed.items);
     weft_free(bpe->score_ranks);
     *bpe = (weft_bpe){0};
 }

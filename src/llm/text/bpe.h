@@ -14,8 +14,8 @@ typedef struct weft_bpe {
 
     struct weft_merge *merges; /* a hash table from pairs of tokens */
     size_t merge_slots;
-    uint32_t merge_count;
-    uint32_t *score_ranks; /* or, for each token, the rank of any merge that makes it */
+    WEFT_ARRAY(struct weft_merge) listed; /* merges on their way into that table */
+    uint32_t *score_ranks;                /* or, for each token, the rank of any merge that makes it */
 
     int32_t byte_tokens[256];
     int32_t character_tokens[WEFT_BYTE_ALPHABET_END];
@@ -35,7 +35,7 @@ weft_status weft_bpe_reserve_scores(weft_bpe *bpe, size_t token_count, weft_erro
 void weft_bpe_set_score(weft_bpe *bpe, int32_t token, float score);
 
 /* Ends the reading, and marks the byte tokens in the vocabulary. */
-void weft_bpe_finish(weft_bpe *bpe, weft_vocabulary *vocabulary);
+weft_status weft_bpe_finish(weft_bpe *bpe, weft_vocabulary *vocabulary, weft_error *error);
 void weft_bpe_clear(weft_bpe *bpe);
 
 /* One thread's memory for merging. All zeros is ready to use. */

@@ -23,7 +23,7 @@ struct weft_tokenizer {
     weft_bpe bpe;    /* the model, unless the style is WordPiece's */
     weft_wordpiece wordpiece;
     weft_token_list end_tokens; /* in any order, and WEFT_NO_TOKEN is passed over */
-    bool lists_added_tokens; /* the format cannot pass one off as normal, as early GGUF files do */
+    bool lists_added_tokens;    /* the format cannot pass one off as normal, as early GGUF files do */
 
     weft_added_tokens raw_tokens, normalized_tokens;
     weft_strings texts; /* what each token decodes to */

@@ -42,7 +42,7 @@ static const weft_preset presets[] = {
      .adds_bos = true},
     /* The look behind keeps the search for closing spaces from starting again at each space of a run. */
     {.names = "deepseek-llm",
-     .patterns = {"[\\r\\n]", "\\s?" DEEPSEEK_LETTER "+",
+     .patterns = {"[\\r\\n]", ("\\s?" DEEPSEEK_LETTER "+"),
                   "\\s?[!-/:-~\\uff01-\\uff0f\\uff1a-\\uff5e\\u2018-\\u201f\\u3000-\\u3002]+", "(?<!\\s)\\s+$",
                   DEEPSEEK_SCRIPTS, "\\p{N}+"}},
     {.names = "deepseek-coder", .patterns = {"[\\r\\n]", "\\s?\\p{L}+", "\\s?\\p{P}+", DEEPSEEK_SCRIPTS, "\\p{N}"}},

@@ -103,6 +103,6 @@ weft_status weft_tokenizer_read_folder(weft_tokenizer *tokenizer, const char *fo
     weft_status status = read_files(&files, folder, error);
     if (status == WEFT_OK) status = interpret(tokenizer, &files, folder, error);
     weft_tokenizer_file_clear(&files.tokenizer);
-    for (size_t i = 0; i < WEFT_COUNT(files.settings); i++) json_decref(files.settings[i]);
+    for (size_t i = 0; i < WEFT_COUNT(setting_files); i++) json_decref(files.settings[i]);
     return status;
 }

@@ -118,7 +118,8 @@ static weft_status derive(weft_tokenizer *tokenizer, weft_error *error)
 {
     tokenizer->info.token_count = tokenizer->vocabulary.count;
     WEFT_TRY(list_end_tokens(tokenizer, error));
-    if (tokenizer->style != WEFT_SPELLED_AS_WORDPIECES) weft_bpe_finish(&tokenizer->bpe, &tokenizer->vocabulary);
+    if (tokenizer->style != WEFT_SPELLED_AS_WORDPIECES)
+        WEFT_TRY(weft_bpe_finish(&tokenizer->bpe, &tokenizer->vocabulary, error));
     return list_texts(tokenizer, error);
 }
 
