@@ -15,6 +15,7 @@ find_package(Threads REQUIRED)
 find_package(PkgConfig)
 
 add_subdirectory(src)
+add_subdirectory(bench)
 
 if(WEFT_BUILD_TESTS)
     enable_testing()

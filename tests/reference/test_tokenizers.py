@@ -56,7 +56,8 @@ PRESETS = {
     "deepseek-v3": [
         r"\p{N}{1,3}",
         "[\u4e00-\u9fa5\u3040-\u309f\u30a0-\u30ff]+",
-        r"[[:punct:]$+<=>^`|~&&\x00-\x7f][A-Za-z]+|[^\r\n\p{L}\p{P}\p{S}]?[\p{L}\p{M}]+| ?[\p{P}\p{S}]+[\r\n]*" + SPACES,
+        r"[[:punct:]$+<=>^`|~&&\x00-\x7f][A-Za-z]+|[^\r\n\p{L}\p{P}\p{S}]?[\p{L}\p{M}]+| ?[\p{P}\p{S}]+[\r\n]*"
+        + SPACES,
     ],
     "falcon": [r"[\p{P}$+<=>^~|`]+", GPT2, "[0-9][0-9][0-9]"],
     "bloom": [BLOOM],
@@ -71,7 +72,9 @@ def texts(seed, count):
     rng = random.Random(seed)
 
     def part():
-        return rng.choice(WORDS) if rng.random() < 0.3 else "".join(rng.choices(rng.choice(ALPHABETS), k=rng.randint(1, 6)))
+        if rng.random() < 0.3:
+            return rng.choice(WORDS)
+        return "".join(rng.choices(rng.choice(ALPHABETS), k=rng.randint(1, 6)))
 
     return ["".join(part() for _ in range(rng.randint(0, 14))) for _ in range(count)]
 

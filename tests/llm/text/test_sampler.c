@@ -103,23 +103,23 @@ static void check_distribution(weft_sampler_options options, test_random *random
 TEST(picks_follow_the_plain_distribution)
 {
     static const int32_t banned[] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, TOKENS - 1};
-    const weft_sampler_options *cases[] = {
-        SAMPLING(.temperature = 1),
-        SAMPLING(.temperature = 0.3F, .top_k = -1, .top_p = 1),
-        SAMPLING(.temperature = 4, .top_k = 5),
-        SAMPLING(.temperature = 1, .top_k = 1000),
-        SAMPLING(.temperature = 4, .top_p = 0.6F),
-        SAMPLING(.temperature = 4, .min_p = 0.2F),
-        SAMPLING(.temperature = 3, .top_k = 20, .top_p = 0.7F, .min_p = 0.3F),
-        SAMPLING(.temperature = 3, .top_p = 0.5F, .min_p = 0.4F),
-        SAMPLING(.temperature = 1, .top_p = FLT_MIN),
-        SAMPLING(.temperature = 1, .min_p = 1),
-        SAMPLING(.temperature = 1, .repeat_penalty = 2, .repeat_window = 5),
-        SAMPLING(.temperature = 1, .repeat_penalty = 0.5F, .repeat_window = -1, .top_k = 10),
-        SAMPLING(.temperature = 2, .banned = banned, .banned_count = WEFT_COUNT(banned), .top_p = 0.9F),
+    const weft_sampler_options cases[] = {
+        *SAMPLING(.temperature = 1),
+        *SAMPLING(.temperature = 0.3F, .top_k = -1, .top_p = 1),
+        *SAMPLING(.temperature = 4, .top_k = 5),
+        *SAMPLING(.temperature = 1, .top_k = 1000),
+        *SAMPLING(.temperature = 4, .top_p = 0.6F),
+        *SAMPLING(.temperature = 4, .min_p = 0.2F),
+        *SAMPLING(.temperature = 3, .top_k = 20, .top_p = 0.7F, .min_p = 0.3F),
+        *SAMPLING(.temperature = 3, .top_p = 0.5F, .min_p = 0.4F),
+        *SAMPLING(.temperature = 1, .top_p = FLT_MIN),
+        *SAMPLING(.temperature = 1, .min_p = 1),
+        *SAMPLING(.temperature = 1, .repeat_penalty = 2, .repeat_window = 5),
+        *SAMPLING(.temperature = 1, .repeat_penalty = 0.5F, .repeat_window = -1, .top_k = 10),
+        *SAMPLING(.temperature = 2, .banned = banned, .banned_count = WEFT_COUNT(banned), .top_p = 0.9F),
     };
     test_random random = {1};
-    for (size_t i = 0; i < 3 * WEFT_COUNT(cases); i++) check_distribution(*cases[i / 3], &random);
+    for (size_t i = 0; i < 3 * WEFT_COUNT(cases); i++) check_distribution(cases[i / 3], &random);
 }
 
 TEST(greedy_picks_the_first_of_the_greatest)
@@ -156,17 +156,17 @@ static unsigned picked_set(const weft_sampler_options *options, const float logi
 
 TEST(extreme_logits_and_temperatures_give_sound_picks)
 {
-    const weft_sampler_options *cases[] = {
-        SAMPLING(.temperature = 1),
-        SAMPLING(.temperature = FLT_TRUE_MIN),
-        SAMPLING(.temperature = FLT_MAX),
-        SAMPLING(.temperature = 0.8F, .top_k = 3, .top_p = 0.95F, .min_p = 0.05F),
+    const weft_sampler_options cases[] = {
+        *SAMPLING(.temperature = 1),
+        *SAMPLING(.temperature = FLT_TRUE_MIN),
+        *SAMPLING(.temperature = FLT_MAX),
+        *SAMPLING(.temperature = 0.8F, .top_k = 3, .top_p = 0.95F, .min_p = 0.05F),
     };
     for (size_t i = 0; i < WEFT_COUNT(cases); i++) {
-        assert_int_equal(picked_set(cases[i], (float[]){NAN, 0, -INFINITY, -0.0F}), 0xa);
-        assert_int_equal(picked_set(cases[i], (float[]){INFINITY, FLT_MAX, INFINITY, NAN}), 0x5);
+        assert_int_equal(picked_set(&cases[i], (float[]){NAN, 0, -INFINITY, -0.0F}), 0xa);
+        assert_int_equal(picked_set(&cases[i], (float[]){INFINITY, FLT_MAX, INFINITY, NAN}), 0x5);
     }
-    assert_int_equal(picked_set(cases[0], (float[]){-FLT_MAX, FLT_MAX, FLT_MAX, 0}), 0x6);
+    assert_int_equal(picked_set(&cases[0], (float[]){-FLT_MAX, FLT_MAX, FLT_MAX, 0}), 0x6);
     const float nearly_none[] = {NAN, NAN, -FLT_MAX, -INFINITY};
     assert_int_equal(picked_set(SAMPLING(.repeat_penalty = 2, .repeat_window = 1), nearly_none), 0x4);
 
@@ -190,8 +190,9 @@ TEST(a_seed_repeats_its_picks_without_allocating)
     assert_true(options.top_k == 40 && options.top_p == 0.95F && options.min_p == 0.05F && options.temperature == 0.8F);
     options.repeat_penalty = 1.1F;
     start_counting_allocations();
-    weft_sampler *samplers[3];
-    for (size_t i = 0; i < WEFT_COUNT(samplers); i++) {
+    enum { SAMPLERS = 3 };
+    weft_sampler *samplers[SAMPLERS];
+    for (size_t i = 0; i < SAMPLERS; i++) {
         options.seed = i / 2;
         samplers[i] = make_sampler(2, &options);
     }
@@ -202,7 +203,7 @@ TEST(a_seed_repeats_its_picks_without_allocating)
     assert_int_not_equal(flip_coins(samplers[2]), first);
     weft_sampler_reset(samplers[0]);
     assert_int_equal(flip_coins(samplers[0]), first);
-    for (size_t i = 0; i < WEFT_COUNT(samplers); i++) weft_sampler_free(samplers[i]);
+    for (size_t i = 0; i < SAMPLERS; i++) weft_sampler_free(samplers[i]);
     assert_int_equal(allocations_made(), made);
     stop_counting_allocations();
 }

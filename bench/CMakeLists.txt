@@ -1,0 +1,5 @@
+# Benchmarks that are programs. Each is built only when it is asked for.
+if(TARGET weft-llm)
+    add_executable(bench-text EXCLUDE_FROM_ALL text.c)
+    target_link_libraries(bench-text PRIVATE weft-llm weft-base)
+endif()
