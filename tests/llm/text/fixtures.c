@@ -1,38 +1,28 @@
 /* Small tokenizer files for the tests, and checks on what tokenizers make of text. */
 #include "fixtures.h"
 
-#include <dirent.h>
+#include "support/scratch.h"
+
 #include <stdio.h>
 #include <unistd.h>
 
-char scratch_folder[256];
+char test_folder[1024];
+static char folder_name[32];
 
-int make_scratch_folder(void **state)
+int make_test_folder(void **state)
 {
+    static int made;
     (void)state;
-    snprintf(scratch_folder, sizeof scratch_folder, "/tmp/weft text.XXXXXX");
-    return mkdtemp(scratch_folder) ? 0 : -1;
-}
-
-int remove_scratch_folder(void **state)
-{
-    (void)state;
-    DIR *folder = opendir(scratch_folder);
-    if (!folder) return -1;
-    for (struct dirent *entry = readdir(folder); entry; entry = readdir(folder))
-        unlinkat(dirfd(folder), entry->d_name, 0);
-    closedir(folder);
-    return rmdir(scratch_folder);
+    snprintf(folder_name, sizeof folder_name, "model %d", made++);
+    snprintf(test_folder, sizeof test_folder, "%s", scratch_folder(folder_name));
+    return 0;
 }
 
 void write_bytes(const char *name, const void *bytes, size_t length)
 {
-    char path[512];
-    snprintf(path, sizeof path, "%s/%s", scratch_folder, name);
-    FILE *file = fopen(path, "wb");
-    REQUIRE(file);
-    REQUIRE(fwrite(bytes, 1, length, file) == length);
-    REQUIRE(fclose(file) == 0);
+    char path[128];
+    snprintf(path, sizeof path, "%s/%s", folder_name, name);
+    scratch_write(path, bytes, length);
 }
 
 void write_json(const char *name, const char *format, ...)

@@ -8,12 +8,11 @@
 #include "base/memory.h"
 #include "support/test.h"
 
-/* A folder whose name has a space. These two are cmocka's set-up and tear-down. */
-extern char scratch_folder[256];
-int make_scratch_folder(void **state);
-int remove_scratch_folder(void **state);
+/* An empty folder for each test that asks, with a space in its name. */
+extern char test_folder[1024];
+int make_test_folder(void **state);
 
-#define SCRATCH_TEST(name) cmocka_unit_test_setup_teardown(name, make_scratch_folder, remove_scratch_folder)
+#define FOLDER_TEST(name) cmocka_unit_test_setup(name, make_test_folder)
 
 void write_bytes(const char *name, const void *bytes, size_t length);
 /* Each ` becomes a double quote. */

@@ -21,16 +21,16 @@ typedef struct refusal {
 static void assert_refused(const char *file, refusal expected)
 {
     weft_error error = {0};
-    assert_null(weft_tokenizer_open(scratch_folder, &error));
+    assert_null(weft_tokenizer_open(test_folder, &error));
     ASSERT_ERROR(expected.code, expected.words);
-    ASSERT_ERROR(expected.code, scratch_folder);
+    ASSERT_ERROR(expected.code, test_folder);
     ASSERT_ERROR(expected.code, file);
-    assert_null(weft_tokenizer_open(scratch_folder, NULL));
+    assert_null(weft_tokenizer_open(test_folder, NULL));
 }
 
 static void assert_folder_encodes(const char *text, const char *ids)
 {
-    weft_tokenizer *tokenizer = open_tokenizer(scratch_folder);
+    weft_tokenizer *tokenizer = open_tokenizer(test_folder);
     assert_encodes(tokenizer, text, ENCODING(.parse_special = true), ids);
     weft_tokenizer_free(tokenizer);
 }
@@ -38,7 +38,7 @@ static void assert_folder_encodes(const char *text, const char *ids)
 TEST(text_never_merges_into_a_control_token)
 {
     write_small_tokenizer("");
-    weft_tokenizer *tokenizer = open_tokenizer(scratch_folder);
+    weft_tokenizer *tokenizer = open_tokenizer(test_folder);
     assert_encodes(tokenizer, "ab<s>", ENCODING(.parse_special = true), "4 0");
     assert_encodes(tokenizer, "ab<s>", NULL, "4 8 7");
     weft_tokenizer_free(tokenizer);
@@ -64,7 +64,7 @@ TEST(every_named_eos_ends_a_generation)
     write_small_tokenizer("");
     write_json("generation_config.json", "{`eos_token_id`: [9, 3.0, 9]}");
     write_json("config.json", "{`eos_token_id`: 7, `bos_token_id`: 0}");
-    weft_tokenizer *tokenizer = open_tokenizer(scratch_folder);
+    weft_tokenizer *tokenizer = open_tokenizer(test_folder);
     const weft_tokenizer_info *info = weft_tokenizer_describe(tokenizer);
     assert_true(info->token_count == 10 && info->bos == 0 && info->eos == 9 && !info->adds_bos && !info->adds_eos);
     assert_int_equal(info->end_token_count, 4);
@@ -183,7 +183,7 @@ TEST(a_repeated_group_may_be_long_but_a_search_may_not_explode)
     weft_error error = {0};
     size_t count = 0;
     write_small_tokenizer(SPLIT("(?:[ab]s*)+"));
-    weft_tokenizer *tokenizer = open_tokenizer(scratch_folder);
+    weft_tokenizer *tokenizer = open_tokenizer(test_folder);
     int32_t *tokens = weft_tokenizer_encode(tokenizer, text, LENGTH, NULL, &count, &error);
     ASSERT_MADE(tokens);
     REQUIRE(count == LENGTH - 1 && tokens[count - 1] == 4);
@@ -191,7 +191,7 @@ TEST(a_repeated_group_may_be_long_but_a_search_may_not_explode)
     weft_tokenizer_free(tokenizer);
 
     write_small_tokenizer(SPLIT("(?:a|aa)+$"));
-    tokenizer = open_tokenizer(scratch_folder);
+    tokenizer = open_tokenizer(test_folder);
     assert_null(weft_tokenizer_encode(tokenizer, text + LENGTH - 100, 100, NULL, &count, &error));
     ASSERT_ERROR(WEFT_UNSUPPORTED, "match limit");
     weft_tokenizer_free(tokenizer);
@@ -217,7 +217,7 @@ TEST(a_character_with_no_token_is_left_out_with_a_warning)
 TEST(wrong_calls_are_refused)
 {
     write_small_tokenizer("");
-    weft_tokenizer *tokenizer = open_tokenizer(scratch_folder);
+    weft_tokenizer *tokenizer = open_tokenizer(test_folder);
     weft_error error = {0};
     size_t count = 1;
     assert_null(weft_tokenizer_encode(tokenizer, "a", (size_t)1 << 30, NULL, &count, &error));
@@ -238,7 +238,7 @@ static weft_status open_encode_and_decode(weft_error *error)
     static const char text[] = "a<end>be\xcc\xa3\xcc\x81";
     const weft_encode_options *options = ENCODING(.parse_special = true);
     size_t count = 0;
-    weft_tokenizer *tokenizer = weft_tokenizer_open(scratch_folder, error);
+    weft_tokenizer *tokenizer = weft_tokenizer_open(test_folder, error);
     int32_t *tokens = tokenizer ? weft_tokenizer_encode(tokenizer, text, strlen(text), options, &count, error) : NULL;
     char *decoded = tokens ? weft_tokenizer_decode(tokenizer, tokens, count, NULL, NULL, error) : NULL;
     weft_status status = decoded ? WEFT_OK : error->code;
@@ -259,18 +259,18 @@ TEST(any_allocation_may_fail)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        SCRATCH_TEST(text_never_merges_into_a_control_token),
-        SCRATCH_TEST(settings_override_the_template),
-        SCRATCH_TEST(every_named_eos_ends_a_generation),
-        SCRATCH_TEST(a_file_reads_the_same_however_it_is_saved),
-        SCRATCH_TEST(a_model_that_contradicts_itself_is_refused),
-        SCRATCH_TEST(a_file_cut_anywhere_is_refused),
-        SCRATCH_TEST(an_unknown_step_is_named),
-        SCRATCH_TEST(settings_that_contradict_the_vocabulary_are_refused),
-        SCRATCH_TEST(a_repeated_group_may_be_long_but_a_search_may_not_explode),
-        SCRATCH_TEST(a_character_with_no_token_is_left_out_with_a_warning),
-        SCRATCH_TEST(wrong_calls_are_refused),
-        SCRATCH_TEST(any_allocation_may_fail),
+        FOLDER_TEST(text_never_merges_into_a_control_token),
+        FOLDER_TEST(settings_override_the_template),
+        FOLDER_TEST(every_named_eos_ends_a_generation),
+        FOLDER_TEST(a_file_reads_the_same_however_it_is_saved),
+        FOLDER_TEST(a_model_that_contradicts_itself_is_refused),
+        FOLDER_TEST(a_file_cut_anywhere_is_refused),
+        FOLDER_TEST(an_unknown_step_is_named),
+        FOLDER_TEST(settings_that_contradict_the_vocabulary_are_refused),
+        FOLDER_TEST(a_repeated_group_may_be_long_but_a_search_may_not_explode),
+        FOLDER_TEST(a_character_with_no_token_is_left_out_with_a_warning),
+        FOLDER_TEST(wrong_calls_are_refused),
+        FOLDER_TEST(any_allocation_may_fail),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

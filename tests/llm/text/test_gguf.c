@@ -22,7 +22,7 @@
 /* Ends with a NULL key. */
 #define CHANGES(...) ((const weft_gguf_entry[]){__VA_ARGS__, {0}})
 
-static char path[512];
+static char path[sizeof test_folder + 32];
 
 /* Writes a small tokenizer of the model "llama" or "gpt2", with entries added, replaced or taken away. */
 static const char *write_tokenizer(const char *model, const weft_gguf_entry *changes)
@@ -44,7 +44,7 @@ static const char *write_tokenizer(const char *model, const weft_gguf_entry *cha
         entries[at] = changes->value.items ? *changes : entries[--count];
     }
     weft_error error = {0};
-    snprintf(path, sizeof path, "%s/vocabulary.gguf", scratch_folder);
+    snprintf(path, sizeof path, "%s/vocabulary.gguf", test_folder);
     ASSERT_OK(weft_gguf_write(path, (weft_gguf_metadata){entries, count}, (weft_tensors){0}, &error));
     return path;
 }
@@ -144,10 +144,10 @@ TEST(unknown_and_contradictory_keys_are_refused)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        SCRATCH_TEST(keys_change_the_defaults),
-        SCRATCH_TEST(a_user_defined_token_is_found_even_in_plain_text),
-        SCRATCH_TEST(end_tokens_come_from_keys_and_names),
-        SCRATCH_TEST(unknown_and_contradictory_keys_are_refused),
+        FOLDER_TEST(keys_change_the_defaults),
+        FOLDER_TEST(a_user_defined_token_is_found_even_in_plain_text),
+        FOLDER_TEST(end_tokens_come_from_keys_and_names),
+        FOLDER_TEST(unknown_and_contradictory_keys_are_refused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
