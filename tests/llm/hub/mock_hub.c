@@ -1,11 +1,13 @@
 /* The mock hub's files, and the folder and environment that each test gets. */
 #include "mock_hub.h"
 
+#include "support/scratch.h"
+
 #include <openssl/evp.h>
 
 #include <fts.h>
-#include <ftw.h>
 #include <stdio.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 mock_hub hub, other;
@@ -25,8 +27,10 @@ int mock_set_up(void **state)
     (void)state;
     mock_start(&hub);
     mock_start(&other);
-    char folder[] = "/tmp/weft hub XXXXXX";
-    REQUIRE(mkdtemp(folder) && chdir(folder) == 0 && getcwd(home, sizeof home));
+    static int count;
+    char folder[32];
+    snprintf(folder, sizeof folder, "home %d", count++);
+    REQUIRE(chdir(scratch_folder(folder)) == 0 && getcwd(home, sizeof home));
     /* The developer's own token, proxy and cache must play no part. */
     clearenv();
     setenv("HOME", home, 1);
@@ -37,12 +41,6 @@ int mock_set_up(void **state)
     return 0;
 }
 
-static int remove_entry(const char *path, const struct stat *facts, int kind, struct FTW *place)
-{
-    (void)facts, (void)kind, (void)place;
-    return remove(path);
-}
-
 int mock_tear_down(void **state)
 {
     (void)state;
@@ -51,7 +49,7 @@ int mock_tear_down(void **state)
     close(hub.listener);
     close(other.listener);
     for (size_t i = 0; i < hub.file_count; i++) free(hub.files[i].content);
-    return chdir("/") || nftw(home, remove_entry, 16, FTW_DEPTH | FTW_PHYS);
+    return 0;
 }
 
 static mock_file *add(mock_file file, const char *header, size_t header_bytes)
