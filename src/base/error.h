@@ -12,7 +12,7 @@
     } while (0)
 
 /* weft_fail, in a form that lets the compiler and the analyzer see which status comes back. */
-#define WEFT_FAIL(error, code, ...) (weft_fail(error, code, __VA_ARGS__), (code))
+#define WEFT_FAIL(error, code, ...) (weft_fail(error, code, __VA_ARGS__), (weft_status)(code))
 
 /* Puts "PREFIX: " before the message of a failure, and returns `status`. Does nothing for WEFT_OK. */
 weft_status weft_prefix_error(weft_error *error, weft_status status, const char *format, ...) WEFT_PRINTF(3, 4);

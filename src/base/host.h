@@ -1,0 +1,25 @@
+/* What the host lets this process have. */
+#ifndef WEFT_BASE_HOST_H
+#define WEFT_BASE_HOST_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+/* `root` is put before /proc and /sys: "" for this machine's own. */
+
+/* The CPUs' worth of time that the process's cgroups allow, rounded up; 0 for no limit. */
+int weft_cpu_quota(const char *root);
+
+typedef struct weft_host_memory {
+    uint64_t free_bytes; /* counting file cache, which gives way */
+    uint64_t total_bytes;
+} weft_host_memory;
+
+/* The least of what the machine, the process's cgroups and its resource limits leave. */
+weft_host_memory weft_measure_host_memory(const char *root);
+
+/* Copies the processor's name, and returns false if the system gives none. */
+bool weft_processor_name(char *name, size_t capacity);
+
+#endif
