@@ -1,0 +1,99 @@
+/* The table of expressions: symbols, interning, bounds and evaluation. */
+#include "base/arithmetic.h"
+#include "graph/dims.h"
+
+static bool multiply_intervals(weft_interval a, weft_interval b, weft_interval *product)
+{
+    *product = (weft_interval){INT64_MAX, INT64_MIN};
+    for (int corner = 0; corner < 4; corner++) {
+        int64_t value = 0;
+        if (!WEFT_CHECKED_MUL(corner & 1 ? a.maximum : a.minimum, corner & 2 ? b.maximum : b.minimum, &value))
+            return false;
+        *product = (weft_interval){weft_min(product->minimum, value), weft_max(product->maximum, value)};
+    }
+    return true;
+}
+
+bool weft_bound_expression(const weft_expression *expression, const weft_symbol_entry *symbols,
+                           const weft_interval *bounds, weft_interval *result)
+{
+    weft_interval a = weft_dim_bounds(expression->a, bounds);
+    weft_interval b = weft_dim_bounds(expression->b, bounds);
+    int64_t constant = expression->constant;
+    switch (expression->kind) {
+    case WEFT_EXPRESSION_SYMBOL: *result = symbols[constant].bounds; return true;
+    case WEFT_EXPRESSION_QUOTIENT:
+        *result = (weft_interval){weft_floor_div(a.minimum, constant), weft_floor_div(a.maximum, constant)};
+        return true;
+    case WEFT_EXPRESSION_PRODUCT: return multiply_intervals(a, b, result);
+    case WEFT_EXPRESSION_SUM:
+        return multiply_intervals(a, (weft_interval){constant, constant}, result) &&
+               WEFT_CHECKED_ADD(result->minimum, b.minimum, &result->minimum) &&
+               WEFT_CHECKED_ADD(result->maximum, b.maximum, &result->maximum);
+    }
+    return false;
+}
+
+void weft_evaluate(const weft_expression *expressions, size_t count, const int64_t *symbols, int64_t *values)
+{
+    for (size_t i = 0; i < count; i++) {
+        int64_t a = weft_dim_value(expressions[i].a, values);
+        int64_t b = weft_dim_value(expressions[i].b, values);
+        int64_t constant = expressions[i].constant;
+        switch (expressions[i].kind) {
+        case WEFT_EXPRESSION_SYMBOL: values[i] = symbols[constant]; break;
+        case WEFT_EXPRESSION_QUOTIENT: values[i] = weft_floor_div(a, constant); break;
+        case WEFT_EXPRESSION_PRODUCT: values[i] = a * b; break;
+        case WEFT_EXPRESSION_SUM: values[i] = constant * a + b; break;
+        }
+    }
+}
+
+weft_dim weft_intern_expression(weft_graph *graph, weft_expression expression)
+{
+    if (!weft_graph_ok(graph)) return weft_fixed(0);
+    const int64_t key[] = {expression.kind,       expression.constant,     expression.a.constant,
+                           expression.b.constant, expression.a.expression, expression.b.expression};
+    uint32_t known = weft_map_get(&graph->expression_by_content, key, sizeof key);
+    if (known != WEFT_MAP_ABSENT) return (weft_dim){0, known};
+
+    weft_interval bounds;
+    if (!weft_bound_expression(&expression, graph->symbols.items, graph->bounds.items, &bounds)) {
+        weft_graph_fail(graph, WEFT_INVALID, "a dimension overflows 64 bits within its symbols' bounds");
+        return weft_fixed(0);
+    }
+    uint32_t number = (uint32_t)graph->expressions.count + 1;
+    bool stored = WEFT_APPEND(graph->bounds, bounds, &graph->error) == WEFT_OK &&
+                  WEFT_APPEND(graph->expressions, expression, &graph->error) == WEFT_OK &&
+                  weft_map_put(&graph->expression_by_content, key, sizeof key, number, &graph->error) == WEFT_OK;
+    return (weft_dim){0, stored ? number : 0};
+}
+
+bool weft_accept_dim(weft_graph *graph, weft_dim dim)
+{
+    if (!weft_graph_ok(graph)) return false;
+    if (!dim.expression || (dim.expression <= graph->expressions.count && dim.constant == 0)) return true;
+    return weft_graph_fail(graph, WEFT_INVALID, "a dimension comes from another graph");
+}
+
+static bool add_symbol(weft_graph *graph, const char *name, weft_interval bounds)
+{
+    if (!weft_graph_ok(graph)) return false;
+    if (!name || !*name) return weft_graph_fail(graph, WEFT_INVALID, "a symbol needs a name");
+    if (bounds.minimum < 0 || bounds.minimum > bounds.maximum)
+        return weft_graph_fail(graph, WEFT_INVALID, "symbol '%s': its bounds, %lld to %lld, are negative or reversed",
+                               name, (long long)bounds.minimum, (long long)bounds.maximum);
+    if (weft_map_get_name(&graph->symbol_by_name, name) != WEFT_MAP_ABSENT)
+        return weft_graph_fail(graph, WEFT_INVALID, "symbol '%s': the name is already taken", name);
+    if (WEFT_RESERVE(graph->symbols, 1, &graph->error) != WEFT_OK) return false;
+    uint32_t number = (uint32_t)graph->symbols.count++;
+    graph->symbols.items[number] = (weft_symbol_entry){weft_copy_string(name, &graph->error), bounds};
+    return weft_graph_ok(graph) && weft_map_put_name(&graph->symbol_by_name, name, number, &graph->error) == WEFT_OK;
+}
+
+weft_dim weft_symbol(weft_graph *graph, const char *name, int64_t minimum, int64_t maximum)
+{
+    if (!add_symbol(graph, name, (weft_interval){minimum, maximum})) return weft_fixed(0);
+    weft_expression symbol = {.kind = WEFT_EXPRESSION_SYMBOL, .constant = (int64_t)graph->symbols.count - 1};
+    return weft_intern_expression(graph, symbol);
+}
