@@ -1,0 +1,183 @@
+/* Quantized weights times activations rounded to 8 bits.
+ *
+ * One token meets each weight once, so its weights are decoded in registers as they stream in. Many tokens share a
+ * chunk that is decoded once into the L1 cache. Both go through multiply_group, so they give the same bits. */
+#ifndef WEFT_DRIVERS_CPU_KERNELS_QUANTIZED_H
+#define WEFT_DRIVERS_CPU_KERNELS_QUANTIZED_H
+
+#include "drivers/cpu/kernels/decode.h"
+
+enum {
+    PANEL_VECTORS = CPU_PANEL / LANES,
+    CHUNK_GROUPS = 16,
+    CACHE_LINE = 64,
+    STREAM_AHEAD = 2048, /* bytes between what one token reads and what it fetches */
+};
+
+static void quantize(const float *x, int64_t groups, cpu_activations *activations, int64_t stride)
+{
+    enum { VECTORS = CPU_GROUP / LANES };
+    for (int64_t group = 0; group < groups; group++, x += CPU_GROUP) {
+        cpu_activations *result = &activations[group * stride];
+        floats largest = splat(0);
+        floats spoiled = splat(0); /* NaN if any value is not finite, which must reach the result */
+        UNROLL
+        for (int i = 0; i < VECTORS; i++) {
+            largest = larger(magnitude(load(x + i * LANES)), largest);
+            spoiled = multiply_add(load(x + i * LANES), splat(0), spoiled);
+        }
+        float limit = largest_lane(largest) + sum_of_lanes(spoiled);
+        floats inverse = splat(limit > 0x1p-120F ? 127 / limit : 0);
+        /* Adding 1.5 * 2^23 leaves the nearest integer in the low bits. */
+        floats rounder = splat(0x1.8p23F);
+        integers values[VECTORS];
+        UNROLL
+        for (int i = 0; i < VECTORS; i++)
+            values[i] = (integers)((words)multiply_add(load(x + i * LANES), inverse, rounder) << 24) >> 24;
+        int sums[2][2];
+        store_codes(values, result->codes, sums);
+        result->scale = limit / 127;
+        result->sum = result->scale * (float)(sums[0][0] + sums[0][1] + sums[1][0] + sums[1][1]);
+        UNROLL
+        for (int lane = 0; lane < 2; lane++) {
+            result->starts[CPU_START_8][lane] = (int16_t)(-8 * (sums[0][lane] + sums[1][lane]));
+            result->starts[CPU_START_16][lane] = (int16_t)(-16 * (sums[0][lane] + sums[1][lane]));
+            result->starts[CPU_START_32_FRONT][lane] = (int16_t)(-32 * sums[0][lane]);
+            result->starts[CPU_START_32_BACK][lane] = (int16_t)(-32 * sums[1][lane]);
+        }
+    }
+}
+
+INLINE words start_of(code_style style, const cpu_activations *activations, int part)
+{
+    if (style == SHIFTED || style == SIGNED) return (words){0};
+    if (style == OFFSET_32_HALVES) return broadcast_word(activations->starts[CPU_START_32_FRONT + part]);
+    return broadcast_word(activations->starts[style == OFFSET_8 ? CPU_START_8 : CPU_START_16]);
+}
+
+/* sums[token * PANEL_VECTORS + vector] += weights[vector] times activations[token], for one group. */
+INLINE void multiply_group(code_style style, int vectors, int tokens, const weight_group *weights,
+                           const cpu_activations *activations, floats *sums)
+{
+    int parts = style == OFFSET_32_HALVES ? 2 : 1;
+    UNROLL
+    for (int part = 0; part < parts; part++) {
+        words products[CPU_TILE][2];
+        UNROLL
+        for (int token = 0; token < tokens; token++)
+            products[token][0] = products[token][1] = start_of(style, &activations[token], part);
+        UNROLL
+        for (int step = part * STEPS / parts; step < (part + 1) * STEPS / parts; step++) {
+            UNROLL
+            for (int token = 0; token < tokens; token++) {
+                words codes = broadcast_word(&activations[token].codes[4 * step]);
+                UNROLL
+                for (int vector = 0; vector < vectors; vector++) {
+                    words *sum = &products[token][vector];
+                    words own = weights[vector].codes[step];
+                    *sum = style == SIGNED ? (words)add_signed_products((integers)*sum, own, codes)
+                                           : (words)add_pair_products((shorts)*sum, own, codes);
+                }
+            }
+        }
+        UNROLL
+        for (int token = 0; token < tokens; token++) {
+            UNROLL
+            for (int vector = 0; vector < vectors; vector++) {
+                words product = products[token][vector];
+                floats total = to_floats(style == SIGNED ? (integers)product : widen_pairs((shorts)product));
+                floats *sum = &sums[token * PANEL_VECTORS + vector];
+                floats scale = weights[vector].scales[part] * activations[token].scale;
+                if (style == SHIFTED || style == OFFSET_16_SHIFTED)
+                    *sum = multiply_add(weights[vector].scales[1], splat(activations[token].sum), *sum);
+                *sum = multiply_add(total, scale, *sum);
+            }
+        }
+    }
+}
+
+INLINE void fetch(const uint8_t *address, int64_t bytes)
+{
+    UNROLL
+    for (int64_t at = 0; at < bytes; at += CACHE_LINE) __builtin_prefetch(address + at);
+}
+
+INLINE void multiply_one_token(weight_format format, const cpu_quantized_product *product)
+{
+    const int block_bytes = format.block_bytes * CPU_PANEL;
+    const int group_bytes = block_bytes / format.groups;
+    const cpu_activations *activations = product->activations + product->first_group;
+    floats *sums = (floats *)product->sums;
+    const uint8_t *end = product->panel + product->groups / format.groups * block_bytes;
+    for (const uint8_t *block = product->panel; block < end; block += block_bytes, activations += format.groups) {
+        for (int vector = 0; vector < PANEL_VECTORS; vector++) {
+            floats sum = sums[vector];
+            UNROLL
+            for (int group = 0; group < format.groups; group++) {
+                /* A block is read in several passes, so all of it must have come before the first. */
+                fetch(block + block_bytes + STREAM_AHEAD +
+                          (vector * format.groups + group) * group_bytes / PANEL_VECTORS,
+                      group_bytes / PANEL_VECTORS);
+                weight_group weights;
+                format.decode(block, vector * LANES, group, &weights);
+                multiply_group(format.style, 1, 1, &weights, &activations[group], &sum);
+            }
+            sums[vector] = sum;
+        }
+    }
+}
+
+INLINE void multiply_tile(code_style style, int tokens, const weight_group *weights, int64_t groups,
+                          const cpu_activations *activations, floats *sums)
+{
+    for (int64_t group = 0; group < groups; group++)
+        multiply_group(style, 2, tokens, &weights[2 * group], &activations[group * tokens], sums);
+}
+
+/* Two vectors of rows, decoded for a chunk of groups, times every token. `next` is spread over the tiles. */
+INLINE void multiply_chunk(code_style style, const cpu_quantized_product *product, const weight_group *weights,
+                           int64_t first_group, int64_t groups, floats *sums, const uint8_t *next, int64_t next_bytes)
+{
+    int64_t next_share = weft_ceil_div(next_bytes, weft_ceil_div(product->tokens, CPU_TILE));
+    for (int64_t token = 0; token < product->tokens; token += CPU_TILE, next += next_share) {
+        int64_t tokens = weft_min(CPU_TILE, product->tokens - token);
+        const cpu_activations *tile = product->activations + token * product->all_groups + first_group * tokens;
+        floats *tile_sums = sums + token * PANEL_VECTORS;
+        for (int64_t at = 0; at < next_share; at += CACHE_LINE) __builtin_prefetch(next + at, 0, 2);
+        switch (tokens) {
+        case 1: multiply_tile(style, 1, weights, groups, tile, tile_sums); break;
+        case 2: multiply_tile(style, 2, weights, groups, tile, tile_sums); break;
+        case 3: multiply_tile(style, 3, weights, groups, tile, tile_sums); break;
+        default: multiply_tile(style, CPU_TILE, weights, groups, tile, tile_sums); break;
+        }
+    }
+}
+
+INLINE void multiply_many_tokens(weight_format format, const cpu_quantized_product *product)
+{
+    const int64_t group_bytes = format.block_bytes * CPU_PANEL / format.groups;
+    weight_group weights[2 * CHUNK_GROUPS];
+    for (int64_t done = 0; done < product->groups; done += CHUNK_GROUPS) {
+        int64_t groups = weft_min(CHUNK_GROUPS, product->groups - done);
+        const uint8_t *chunk = product->panel + done * group_bytes;
+        int64_t next_bytes = groups * group_bytes * 2 / PANEL_VECTORS;
+        for (int vector = 0; vector < PANEL_VECTORS; vector += 2) {
+            for (int64_t first = 0; first < groups; first += format.groups)
+                for (int side = 0; side < 2; side++) UNROLL
+            for (int group = 0; group < format.groups; group++)
+                format.decode(chunk + first * group_bytes, (vector + side) * LANES, group,
+                              &weights[2 * (first + group) + side]);
+            multiply_chunk(format.style, product, weights, product->first_group + done, groups,
+                           (floats *)product->sums + vector,
+                           chunk + CHUNK_GROUPS * group_bytes + vector / 2 * next_bytes, next_bytes);
+        }
+    }
+}
+
+INLINE void multiply_quantized(weight_format format, const cpu_quantized_product *product)
+{
+    if (product->tokens == 1) multiply_one_token(format, product);
+    else multiply_many_tokens(format, product);
+}
+
+#endif

@@ -1,0 +1,60 @@
+/* Makes one instruction set's kernels from the templates. A type of weight is one line in one of the two lists. */
+#ifndef WEFT_DRIVERS_CPU_KERNELS_SET_H
+#define WEFT_DRIVERS_CPU_KERNELS_SET_H
+
+#include "drivers/cpu/kernels/floats.h"
+#include "drivers/cpu/kernels/pack.h"
+#include "drivers/cpu/kernels/quantized.h"
+#include "drivers/cpu/kernels/rows.h"
+
+/* The type, its name, the style of its codes, and the groups in a block. */
+#define QUANTIZED_TYPES(X)                                                                                             \
+    X(WEFT_Q4_0, q4_0, OFFSET_8, 1)                                                                                    \
+    X(WEFT_Q5_0, q5_0, OFFSET_16, 1)                                                                                   \
+    X(WEFT_Q8_0, q8_0, SIGNED, 1)                                                                                      \
+    X(WEFT_Q4_K, q4_k, SHIFTED, 8)                                                                                     \
+    X(WEFT_Q5_K, q5_k, OFFSET_16_SHIFTED, 8)                                                                           \
+    X(WEFT_Q6_K, q6_k, OFFSET_32_HALVES, 8)
+
+/* The type, its name, and any faster conversions. */
+#define FLOAT_TYPES(X)                                                                                                 \
+    X(WEFT_F32, f32, NULL, NULL)                                                                                       \
+    X(WEFT_F16, f16, halves_to_floats, floats_to_halves)                                                               \
+    X(WEFT_BF16, bf16, NULL, NULL)
+
+#define DEFINE_PACK(type, name, ...)                                                                                   \
+    static void pack_##name(const uint8_t *rows, int64_t row_stride, int64_t count, int64_t bytes, int64_t width,      \
+                            uint8_t *packed)                                                                           \
+    {                                                                                                                  \
+        pack(type, rows, row_stride, count, bytes, width, packed);                                                     \
+    }
+
+#define DEFINE_QUANTIZED(type, name, style, groups)                                                                    \
+    static void multiply_##name(const cpu_quantized_product *product)                                                  \
+    {                                                                                                                  \
+        multiply_quantized((weight_format){style, groups, sizeof(weft_block_##name), decode_##name}, product);         \
+    }
+
+#define DEFINE_FLOATS(type, name, ...)                                                                                 \
+    static void multiply_##name(const cpu_float_product *product)                                                      \
+    {                                                                                                                  \
+        multiply_floats(type, product);                                                                                \
+    }
+
+QUANTIZED_TYPES(DEFINE_PACK)
+QUANTIZED_TYPES(DEFINE_QUANTIZED)
+FLOAT_TYPES(DEFINE_PACK)
+FLOAT_TYPES(DEFINE_FLOATS)
+
+#define LIST_QUANTIZED(type, name, ...) [type] = {pack_##name, multiply_##name, NULL, NULL, NULL},
+#define LIST_FLOATS(type, name, to, from) [type] = {pack_##name, NULL, multiply_##name, to, from},
+
+#define KERNEL_SET(set_name)                                                                                           \
+    {                                                                                                                  \
+        .name = (set_name), .column_step = 2 * LANES,                                                                  \
+        .types = {QUANTIZED_TYPES(LIST_QUANTIZED) FLOAT_TYPES(LIST_FLOATS)}, .quantize = quantize, .finish = finish,   \
+        .unary = unary, .binary = binary, .softmax = softmax, .normalize = normalize, .rotate = rotate,                \
+        .weigh = weigh,                                                                                                \
+    }
+
+#endif

@@ -1,0 +1,116 @@
+/* Vectors of LANES lanes, and what the compiler can do with them on any processor.
+ *
+ * An instruction set's file defines LANES, includes this, defines the primitives declared at the end, and then includes
+ * set.h, which builds every kernel from them. */
+#ifndef WEFT_DRIVERS_CPU_KERNELS_VECTORS_H
+#define WEFT_DRIVERS_CPU_KERNELS_VECTORS_H
+
+#include "base/arithmetic.h"
+#include "drivers/cpu/kernels.h"
+#include "tensor/half.h"
+
+#include <math.h>
+#include <string.h>
+
+/* Kernels are templates: their sizes and functions are arguments, which become constants once they are inlined. */
+#ifdef __OPTIMIZE__
+#define INLINE static inline __attribute__((always_inline))
+#else
+#define INLINE static inline
+#endif
+#define UNROLL _Pragma("GCC unroll 16")
+
+typedef float floats __attribute__((vector_size(4 * LANES)));
+typedef int32_t integers __attribute__((vector_size(4 * LANES)));
+typedef uint32_t words __attribute__((vector_size(4 * LANES)));
+typedef uint16_t shorts __attribute__((vector_size(4 * LANES)));
+typedef uint64_t word_pairs __attribute__((vector_size(4 * LANES)));
+
+INLINE floats load(const void *address)
+{
+    floats vector;
+    memcpy(&vector, address, sizeof vector);
+    return vector;
+}
+
+INLINE words load_words(const void *address)
+{
+    words vector;
+    memcpy(&vector, address, sizeof vector);
+    return vector;
+}
+
+INLINE void store(void *address, floats vector)
+{
+    memcpy(address, &vector, sizeof vector);
+}
+
+INLINE floats splat(float value)
+{
+    return value - (floats){0};
+}
+
+/* The first `count` lanes; the rest are `padding`. */
+INLINE floats load_some(const float *address, int64_t count, float padding)
+{
+    if (count >= LANES) return load(address);
+    float lanes[LANES];
+    store(lanes, splat(padding));
+    memcpy(lanes, address, (size_t)count * sizeof(float));
+    return load(lanes);
+}
+
+INLINE void store_some(float *address, floats vector, int64_t count)
+{
+    float lanes[LANES];
+    store(count >= LANES ? address : lanes, vector);
+    if (count < LANES) memcpy(address, lanes, (size_t)count * sizeof(float));
+}
+
+/* `condition` is a comparison's result. */
+INLINE floats choose(integers condition, floats yes, floats no)
+{
+    return (floats)((condition & (integers)yes) | (~condition & (integers)no));
+}
+
+INLINE floats magnitude(floats x)
+{
+    return (floats)((words)x & 0x7fffffff);
+}
+
+INLINE floats to_floats(integers x)
+{
+    return __builtin_convertvector(x, floats);
+}
+
+/* ---- The primitives ---- */
+
+INLINE floats multiply_add(floats a, floats b, floats c);
+/* These two give `b` if either is NaN. */
+INLINE floats larger(floats a, floats b);
+INLINE floats smaller(floats a, floats b);
+INLINE float sum_of_lanes(floats x);
+INLINE float largest_lane(floats x);
+
+/* LANES 16-bit floats. */
+INLINE floats load_halves(const void *address);
+INLINE floats load_bfloats(const void *address);
+INLINE void store_halves(void *address, floats x);
+
+/* Four bytes, in every lane. */
+INLINE words broadcast_word(const void *address);
+/* Adds to each 16-bit lane the products of its two unsigned weights, which are under 64, and its two signed codes. */
+INLINE shorts add_pair_products(shorts sums, words weights, words codes);
+/* Adds each word's two signed halves. */
+INLINE integers widen_pairs(shorts sums);
+/* Adds to each lane the products of its four signed weights and its four signed codes. */
+INLINE integers add_signed_products(integers sums, words weights, words codes);
+
+/* Stores a group of integers as its codes, and sums them by lane as `starts` does: front half, then back half. */
+INLINE void store_codes(const integers values[CPU_GROUP / LANES], int8_t codes[CPU_GROUP], int sums[2][2]);
+/* Lane r of result i is word i at rows[r] + offset. */
+INLINE void transpose_words(const uint8_t *const rows[LANES], int64_t offset, words result[4]);
+/* Stores the low half of each word, and apart from those, the high halves. */
+INLINE void store_split_halves(words x, void *low, void *high);
+
+#endif

@@ -1,0 +1,25 @@
+/* Reading a row back out of the packed layout. Packing is a kernel, since it decides how fast a model loads. */
+#include "drivers/cpu/layout.h"
+
+#include <string.h>
+
+void cpu_unpack_row(const weft_type_info *type, const uint8_t *matrix, int64_t rows, int64_t columns, int64_t row,
+                    int64_t first, int64_t count, uint8_t *blocks)
+{
+    int64_t row_bytes = weft_bytes_of(type, columns);
+    int64_t skipped = weft_bytes_of(type, first);
+    int64_t bytes = weft_bytes_of(type, count);
+    if (row >= rows / CPU_PANEL * CPU_PANEL) {
+        memcpy(blocks, matrix + row * row_bytes + skipped, (size_t)bytes);
+        return;
+    }
+    int64_t lane = row % CPU_PANEL;
+    const uint8_t *panel = matrix + (row - lane) * row_bytes + skipped * CPU_PANEL;
+    cpu_block_fields fields = cpu_fields_of(type->type);
+    for (int64_t block = 0; block < bytes; block += type->block_bytes) {
+        for (int64_t at = block + fields.halves_at; at < block + fields.halves_at + fields.halves_bytes; at += 2)
+            memcpy(blocks + at, panel + at * CPU_PANEL + lane * 2, 2);
+        for (int64_t at = block + fields.words_at; at < block + fields.words_at + fields.words_bytes; at += 4)
+            memcpy(blocks + at, panel + at * CPU_PANEL + lane * 4, 4);
+    }
+}

@@ -1,0 +1,171 @@
+/* Gives a new session its memory: what the caller bound, then what can be shared or imported, then the rest. */
+#include "base/arithmetic.h"
+#include "base/error.h"
+#include "session/session.h"
+
+#include <string.h>
+
+typedef struct loading {
+    weft_session *session;
+    const weft_session_options *options;
+    const weft_tensor **tensors; /* for each port, the tensor that is still to be uploaded */
+    weft_error *error;
+} loading;
+
+static bool is_bound(const weft_session *session, size_t index)
+{
+    return session->ports[index].binding.buffer != NULL;
+}
+
+static bool same_weight(const weft_port *a, const weft_port *b)
+{
+    return a->role == WEFT_ROLE_WEIGHT && b->role == WEFT_ROLE_WEIGHT && a->device == b->device && a->type == b->type &&
+           a->layout == b->layout && a->rank == b->rank && memcmp(a->shape, b->shape, sizeof a->shape) == 0;
+}
+
+static void share_weights(weft_session *session, const weft_session *other)
+{
+    for (size_t i = 0; i < session->plan->ports.count; i++) {
+        const weft_port *port = weft_plan_port(session->plan, i);
+        uint32_t twin = 0;
+        if (!is_bound(session, i) && weft_find_port(other, port->name, &twin, NULL) == WEFT_OK &&
+            same_weight(port, weft_plan_port(other->plan, twin)))
+            weft_set_binding(session, i, other->ports[twin].binding);
+    }
+}
+
+static weft_status match_tensors(loading *load)
+{
+    const weft_plan *plan = load->session->plan;
+    weft_tensors weights = load->options->weights;
+    if (weights.count && !weights.items) return WEFT_FAIL(load->error, WEFT_INVALID, "the list of weights is NULL");
+    for (size_t i = 0; i < weights.count; i++) {
+        const weft_tensor *tensor = &weights.items[i];
+        uint32_t index = weft_map_get_name(&plan->port_by_name, tensor->name);
+        const weft_port *port = weft_plan_port(plan, index);
+        if (!port || port->role != WEFT_ROLE_WEIGHT || is_bound(load->session, index)) continue;
+        if (load->tensors[index]) return WEFT_FAIL(load->error, WEFT_INVALID, "weight '%s' is given twice", port->name);
+        WEFT_TRY(weft_check_weight(port, tensor, load->error));
+        load->tensors[index] = tensor;
+    }
+    for (size_t i = 0; i < plan->ports.count; i++) {
+        const weft_port *port = weft_plan_port(plan, i);
+        if (port->role == WEFT_ROLE_WEIGHT && !load->tensors[i] && !is_bound(load->session, i))
+            return WEFT_FAIL(load->error, WEFT_NOT_FOUND, "weight '%s' is missing", port->name);
+    }
+    return WEFT_OK;
+}
+
+static weft_status import_weights(loading *load)
+{
+    for (size_t i = 0; i < load->session->plan->ports.count; i++) {
+        const weft_port *port = weft_plan_port(load->session->plan, i);
+        if (!load->tensors[i] || !weft_can_import(port, load->tensors[i])) continue;
+        weft_error refusal = {0};
+        weft_buffer *buffer = weft_buffer_import(port->device, load->tensors[i]->data, port->bytes, &refusal);
+        if (!buffer && refusal.code == WEFT_UNSUPPORTED) continue;
+        if (!buffer) return WEFT_FAIL(load->error, refusal.code, "%s", refusal.message);
+        weft_set_binding(load->session, i, (weft_binding){buffer, 0, WEFT_FILE_LAYOUT});
+        weft_buffer_release(buffer);
+        load->tensors[i] = NULL;
+    }
+    return WEFT_OK;
+}
+
+static weft_memory_kind kind_of(const weft_port *port)
+{
+    if (port->role == WEFT_ROLE_WEIGHT) return WEFT_MEMORY_WEIGHTS;
+    return port->role == WEFT_ROLE_STATE ? WEFT_MEMORY_STATE : WEFT_MEMORY_GENERAL;
+}
+
+/* Lays the unbound ports of one kind end to end, and binds them there if `buffer` is given. Returns their bytes. */
+static uint64_t lay_out(weft_session *session, weft_memory_kind kind, weft_buffer *buffer)
+{
+    uint64_t bytes = 0;
+    for (size_t i = 0; i < session->plan->ports.count; i++) {
+        const weft_port *port = weft_plan_port(session->plan, i);
+        if (is_bound(session, i) || kind_of(port) != kind) continue;
+        if (buffer) weft_set_binding(session, i, (weft_binding){buffer, bytes, port->layout});
+        bytes += weft_align_up(port->bytes, port->device->info.alignment);
+    }
+    return bytes;
+}
+
+/* Hosts hand out memory that they lack, and kill the process that touches it, so this is asked beforehand. */
+static weft_status check_room(weft_device *device, const uint64_t bytes[WEFT_MEMORY_SCRATCH + 1], weft_error *error)
+{
+    static const double mebibyte = 1 << 20;
+    weft_device_info info = {.size = sizeof info};
+    WEFT_TRY(weft_device_query(device, &info, error));
+    uint64_t scratch = bytes[WEFT_MEMORY_SCRATCH] + bytes[WEFT_MEMORY_GENERAL];
+    if (bytes[WEFT_MEMORY_WEIGHTS] + bytes[WEFT_MEMORY_STATE] + scratch <= info.memory_free) return WEFT_OK;
+    return WEFT_FAIL(
+        error, WEFT_NO_MEMORY,
+        "out of memory: %s has %.0f MiB free, and needs %.0f for weights, %.0f for state and %.0f for scratch",
+        info.name, (double)info.memory_free / mebibyte, (double)bytes[WEFT_MEMORY_WEIGHTS] / mebibyte,
+        (double)bytes[WEFT_MEMORY_STATE] / mebibyte, (double)scratch / mebibyte);
+}
+
+static weft_status allocate_rest(weft_session *session, const weft_session *scratch_from, weft_error *error)
+{
+    const weft_plan *plan = session->plan;
+    uint64_t bytes[] = {[WEFT_MEMORY_SCRATCH] = plan->arena_bytes + plan->workspace_bytes};
+    if (scratch_from && scratch_from->scratch->device == plan->device &&
+        scratch_from->scratch->bytes >= bytes[WEFT_MEMORY_SCRATCH]) {
+        session->scratch = weft_buffer_retain(scratch_from->scratch);
+        bytes[WEFT_MEMORY_SCRATCH] = 0;
+    }
+    for (weft_memory_kind kind = 0; kind < WEFT_MEMORY_SCRATCH; kind++) bytes[kind] = lay_out(session, kind, NULL);
+    WEFT_TRY(check_room(plan->device, bytes, error));
+    for (weft_memory_kind kind = 0; kind < WEFT_MEMORY_SCRATCH; kind++) {
+        weft_buffer *buffer = weft_buffer_allocate(plan->device, bytes[kind], kind, error);
+        if (!buffer) return WEFT_NO_MEMORY;
+        lay_out(session, kind, buffer);
+        weft_buffer_release(buffer);
+    }
+    if (!session->scratch)
+        session->scratch = weft_buffer_allocate(plan->device, bytes[WEFT_MEMORY_SCRATCH], WEFT_MEMORY_SCRATCH, error);
+    if (!session->scratch) return WEFT_NO_MEMORY;
+    session->addresses[plan->ports.count] = weft_address_of(session->scratch, 0);
+    return WEFT_OK;
+}
+
+static weft_status upload_weights(loading *load)
+{
+    const weft_plan *plan = load->session->plan;
+    weft_upload_progress upload = {.progress = load->options->progress};
+    for (size_t i = 0; i < plan->ports.count; i++) {
+        const weft_port *port = weft_plan_port(plan, i);
+        if (port->role == WEFT_ROLE_WEIGHT) upload.total_bytes += port->bytes;
+        if (port->role == WEFT_ROLE_WEIGHT && !load->tensors[i]) upload.done_bytes += port->bytes;
+    }
+    if (upload.total_bytes) WEFT_TRY(weft_report_upload(&upload, 0, load->error));
+    for (size_t i = 0; i < plan->ports.count; i++)
+        if (load->tensors[i])
+            WEFT_TRY(weft_upload_weight(weft_plan_port(plan, i), load->tensors[i], load->session->ports[i].binding,
+                                        &upload, load->error));
+    return WEFT_OK;
+}
+
+static weft_status load_all(loading *load)
+{
+    const weft_session_options *options = load->options;
+    if (options->binding_count && !options->bindings)
+        return WEFT_FAIL(load->error, WEFT_INVALID, "the list of bindings is NULL");
+    for (size_t i = 0; i < options->binding_count; i++)
+        WEFT_TRY(
+            weft_session_bind(load->session, options->bindings[i].name, options->bindings[i].binding, load->error));
+    if (options->weights_from) share_weights(load->session, options->weights_from);
+    WEFT_TRY(match_tensors(load));
+    WEFT_TRY(import_weights(load));
+    WEFT_TRY(allocate_rest(load->session, options->scratch_from, load->error));
+    return upload_weights(load);
+}
+
+weft_status weft_give_memory(weft_session *session, const weft_session_options *options, weft_error *error)
+{
+    loading load = {session, options, weft_allocate(session->plan->ports.count, sizeof(weft_tensor *), error), error};
+    weft_status status = load.tensors ? load_all(&load) : WEFT_NO_MEMORY;
+    weft_free(load.tensors);
+    return status;
+}

@@ -1,0 +1,89 @@
+/* A session and its runs. */
+#ifndef WEFT_SESSION_SESSION_H
+#define WEFT_SESSION_SESSION_H
+
+#include "plan/plan.h"
+
+#include <pthread.h>
+
+typedef struct weft_bound_port {
+    weft_binding binding; /* holds a reference */
+    bool by_caller;
+} weft_bound_port;
+
+/* Host memory to move to or from a port in one run. */
+typedef struct weft_transfer {
+    weft_tensor *tensor; /* only while the run is being checked */
+    void *data;
+    uint64_t bytes;
+} weft_transfer;
+
+typedef struct weft_run_slot {
+    weft_ticket ticket; /* 0 while the slot is free */
+    int64_t *symbols;
+    weft_transfer *transfers; /* one for each port */
+    weft_status status;
+    weft_error error;
+} weft_run_slot;
+
+/* The thread that runs what is submitted. It starts at the first submission. */
+typedef struct weft_runner {
+    pthread_t thread;
+    pthread_mutex_t lock;
+    pthread_cond_t changed;
+    bool started;
+    bool stopping;
+    _Atomic weft_ticket submitted;
+    weft_ticket finished;
+} weft_runner;
+
+struct weft_session {
+    weft_plan *plan;
+    weft_bound_port *ports;
+    weft_buffer *scratch;    /* the arena, then the workspace */
+    weft_address *addresses; /* of the segment's bindings */
+    void *program;
+
+    int64_t *set_symbols; /* from weft_session_set_symbol; -1 where there is none */
+    int64_t *values;      /* of the expressions, while a run is being checked */
+    weft_run_slot *slots; /* the plan's depth of them for submissions, and one more for weft_run */
+    weft_runner runner;
+};
+
+/* "input", "weight", "state" or "output". */
+const char *weft_role_name(weft_role role);
+
+/* The index of a port, or WEFT_NOT_FOUND. */
+weft_status weft_find_port(const weft_session *session, const char *name, uint32_t *index, weft_error *error);
+
+/* Points a port at memory that is known to suit it, and retains that. */
+void weft_set_binding(weft_session *session, size_t index, weft_binding binding);
+
+/* Binds every port and the scratch, and loads the weights. */
+weft_status weft_give_memory(weft_session *session, const weft_session_options *options, weft_error *error);
+
+/* Checks that a tensor holds a weight, as it is or after conversion. */
+weft_status weft_check_weight(const weft_port *port, const weft_tensor *tensor, weft_error *error);
+/* Whether a checked tensor can serve where it lies. */
+bool weft_can_import(const weft_port *port, const weft_tensor *tensor);
+
+typedef struct weft_upload_progress {
+    weft_progress progress;
+    uint64_t done_bytes;
+    uint64_t total_bytes;
+} weft_upload_progress;
+
+weft_status weft_report_upload(weft_upload_progress *upload, uint64_t bytes, weft_error *error);
+weft_status weft_upload_weight(const weft_port *port, const weft_tensor *tensor, weft_binding binding,
+                               weft_upload_progress *upload, weft_error *error);
+
+/* Checks a run's tensors and symbols, notes them in `slot`, and fills in the outputs' shapes. */
+weft_status weft_check_run(weft_session *session, weft_tensors inputs, weft_tensors outputs, weft_run_slot *slot,
+                           weft_error *error);
+
+/* Returns once every submitted run has finished. */
+void weft_drain(weft_session *session);
+/* Cancels what is unfinished, and ends the runner's thread. */
+void weft_stop_runner(weft_session *session);
+
+#endif
