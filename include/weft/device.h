@@ -41,6 +41,7 @@ typedef struct weft_device_options {
     weft_pool *pool; /* for the CPU: a pool to retain and share instead */
     /* For the CPU: "portable", "avx2", ... By default WEFT_CPU_KERNELS, or else the best that the processor runs. */
     const char *kernels;
+    const char *settings; /* for other drivers: "KEY=VALUE,...", with the keys that the driver documents */
 } weft_device_options;
 
 /* Opens a device by name; NULL is the CPU. WEFT_NOT_FOUND lists the names that exist. Each call gives a queue of its

@@ -89,12 +89,16 @@ typedef struct weft_device_calls {
                         weft_error *error);
     weft_status (*unpack)(void *device, const weft_weight_piece *piece, weft_address from, void *rows,
                           weft_error *error);
+    /* Optional. A write that passes the queue by, so that it overlaps the work in it, none of which touches that range.
+     * It finishes before it returns, and whatever is queued later sees it. */
+    weft_status (*write_aside)(void *device, weft_address to, const void *data, uint64_t bytes, weft_error *error);
 } weft_device_calls;
 
 typedef struct weft_driver {
     size_t size;
     const char *name;
-    /* Describes a device without opening it for work. WEFT_NOT_FOUND past the last. */
+    /* Describes a device without opening it for work. WEFT_NOT_FOUND past the last; at index 0 the message of any
+     * failure tells the user why there is none. */
     weft_status (*enumerate)(size_t index, weft_device_info *info, weft_error *error);
     /* `options` is never NULL. The calls last as long as the process. */
     weft_status (*open)(size_t index, const weft_device_options *options, void **device,
