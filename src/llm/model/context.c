@@ -1,0 +1,231 @@
+/* Makes a context: chooses a capacity and a layout that fit the device's memory, and loads the weights. */
+#include "llm/model/context.h"
+
+#include "base/arithmetic.h"
+#include "base/error.h"
+
+#include <inttypes.h>
+
+enum {
+    PAGE_SIZE = 128,
+    DEFAULT_BATCH = 512,
+    LEAST_SHRUNK_CAPACITY = 4096,
+    MOST_SEQUENCES = 1 << 16,
+    /* Logits for a whole batch would outweigh all other scratch, so a run ends early when it has this many bytes. */
+    LOGIT_BYTES = 32 << 20,
+};
+
+/* One way to lay out a context. */
+typedef struct attempt {
+    weft_network_sizes sizes;
+    int64_t capacity;
+    bool pack;
+    bool may_shrink;
+} attempt;
+
+static weft_status read_cache_type(const char *name, int64_t width, weft_type *type, weft_error *error)
+{
+    const weft_type_info *info = weft_type_find(name ? name : "F16");
+    if (!info || info->kind == WEFT_INTEGER)
+        return WEFT_FAIL(error, WEFT_INVALID, "\"%.60s\" is no type for a cache; try F16, BF16 or F32", name);
+    if (width % info->block_size)
+        return WEFT_FAIL(error, WEFT_INVALID, "a %s cache needs heads that are a multiple of %" PRId64 ", not %" PRId64,
+                         info->name, info->block_size, width);
+    *type = info->type;
+    return WEFT_OK;
+}
+
+static bool has_learned_positions(const weft_config *config)
+{
+    return config->rope.base == 0;
+}
+
+static weft_status first_attempt(const weft_model *model, const weft_context_options *options, attempt *first,
+                                 weft_error *error)
+{
+    const weft_config *config = &model->config;
+    if (options->capacity < 0 || options->batch < 0 || options->sequences < 0 || options->sequences > MOST_SEQUENCES)
+        return WEFT_FAIL(error, WEFT_INVALID,
+                         "a context needs a capacity and a batch that are not negative, and at most %d sequences",
+                         MOST_SEQUENCES);
+    weft_network_sizes *sizes = &first->sizes;
+    sizes->page_size = PAGE_SIZE;
+    sizes->sequences = options->sequences ? options->sequences : 1;
+    sizes->batch = options->batch ? options->batch : DEFAULT_BATCH;
+    first->pack = model->contexts ? model->contexts->packed && !options->no_pack : !options->no_pack;
+    first->may_shrink = !options->capacity;
+    first->capacity = options->capacity ? options->capacity : config->context * sizes->sequences;
+    if (has_learned_positions(config)) first->capacity = weft_min(first->capacity, config->context * sizes->sequences);
+    if (first->may_shrink) first->capacity = weft_min(first->capacity, WEFT_LARGEST_SIZE);
+    WEFT_TRY(read_cache_type(options->key_type, config->key_width, &sizes->key_type, error));
+    return read_cache_type(options->value_type, config->value_width, &sizes->value_type, error);
+}
+
+/* Derives what follows from the capacity. */
+static weft_status settle_sizes(weft_context *context, attempt *layout, weft_error *error)
+{
+    const weft_config *config = &context->model->config;
+    weft_network_sizes *sizes = &layout->sizes;
+    int64_t capacity = layout->capacity;
+    int64_t longest = has_learned_positions(config) ? weft_min(capacity, config->context) : capacity;
+    /* Each sequence may leave its last page nearly empty. */
+    sizes->pages = weft_ceil_div(capacity, PAGE_SIZE) + sizes->sequences - 1;
+    sizes->pages_of_one = weft_ceil_div(longest, PAGE_SIZE);
+    if (capacity > WEFT_LARGEST_SIZE || sizes->pages * PAGE_SIZE * config->key_heads > INT32_MAX)
+        return WEFT_FAIL(error, WEFT_NO_MEMORY, "that is more memory than a cache can address");
+    sizes->batch = weft_min(sizes->batch, capacity);
+    sizes->logit_rows =
+        weft_min(sizes->batch, weft_max(1, LOGIT_BYTES / (config->vocabulary * (int64_t)sizeof(float))));
+    context->info = (weft_context_info){capacity, longest, (int32_t)sizes->sequences, (int32_t)sizes->batch,
+                                        .logit_rows = (int32_t)sizes->logit_rows};
+    return WEFT_OK;
+}
+
+static bool can_shrink(const attempt *layout)
+{
+    return layout->may_shrink && layout->capacity > LEAST_SHRUNK_CAPACITY;
+}
+
+/* The host commits memory lazily, so allocating would succeed, and the process be killed as the cache filled. */
+static weft_status check_fit(const weft_context *context, const attempt *layout, weft_error *error)
+{
+    const weft_model *model = context->model;
+    weft_memory_use use = context->info.memory;
+    weft_device_info device = {.size = sizeof device};
+    WEFT_TRY(weft_device_query(model->device, &device, error));
+    /* Mapped weights can be paged out and in again. That is slow, so a context that may shrink leaves them room. */
+    uint64_t weights = device.host_memory && !can_shrink(layout) ? use.packed : use.weights;
+    if (model->contexts && model->contexts->packed == layout->pack) weights = 0;
+    uint64_t needed = weights + use.state + use.scratch;
+    uint64_t margin = can_shrink(layout) || layout->pack ? device.memory_free / 16 : 0;
+    if (needed + margin <= device.memory_free) return WEFT_OK;
+    return WEFT_FAIL(error, WEFT_NO_MEMORY, "it needs %" PRIu64 " MiB of memory, and %s has %" PRIu64 " MiB free",
+                     (needed >> 20) + 1, device.name, device.memory_free >> 20);
+}
+
+static weft_status try_layout(weft_context *context, attempt *layout, weft_progress progress, weft_error *error)
+{
+    weft_model *model = context->model;
+    weft_network network;
+    weft_plan *plan = NULL;
+    WEFT_TRY(settle_sizes(context, layout, error));
+    weft_status status =
+        weft_network_build(&network, model->architecture, &model->config, &model->checkpoint, layout->sizes, error);
+    if (status == WEFT_OK) {
+        weft_plan_options options = {.size = sizeof options, .device = model->device, .pack = layout->pack};
+        plan = weft_plan_new(network.graph, &options, error);
+        status = plan ? WEFT_OK : error->code;
+    }
+    if (status == WEFT_OK) {
+        context->info.memory = weft_plan_memory(plan, 0);
+        status = check_fit(context, layout, error);
+    }
+    if (status == WEFT_OK) {
+        weft_session_options options = {
+            .size = sizeof options,
+            .weights = {network.weights.found.items, network.weights.found.count},
+            .weights_from = model->contexts ? model->contexts->session : NULL,
+            .progress = progress,
+        };
+        context->session = weft_session_open(plan, &options, error);
+        status = context->session ? WEFT_OK : error->code;
+    }
+    weft_plan_free(plan);
+    weft_network_close(&network);
+    return status;
+}
+
+/* Gives up capacity that nobody asked for first, and then speed. */
+static weft_status open_session(weft_context *context, attempt *layout, weft_progress progress, weft_error *error)
+{
+    const weft_model *model = context->model;
+    attempt first = *layout;
+    weft_status status;
+    while ((status = try_layout(context, layout, progress, error)) == WEFT_NO_MEMORY) {
+        if (can_shrink(layout)) layout->capacity = weft_max(layout->capacity / 2, LEAST_SHRUNK_CAPACITY);
+        else if (layout->pack && !model->contexts) layout->pack = false;
+        else break;
+    }
+    WEFT_TRY(
+        weft_prefix_error(error, status, "%s: a context of %" PRId64 " tokens", model->info.path, layout->capacity));
+    if (layout->capacity < first.capacity)
+        weft_log(WEFT_LOG_WARNING, "memory is short, so the context is %" PRId64 " tokens instead of %" PRId64,
+                 layout->capacity, first.capacity);
+    if (layout->pack != first.pack) weft_log(WEFT_LOG_WARNING, "memory is short, so the weights are not packed");
+    context->packed = layout->pack;
+    return WEFT_OK;
+}
+
+static weft_status allocate_rows(weft_context *context, weft_error *error)
+{
+    size_t batch = (size_t)context->info.batch, key_heads = (size_t)context->model->config.key_heads;
+    weft_rows *rows = &context->rows;
+    rows->tokens = weft_allocate(batch, (6 + key_heads) * sizeof(int32_t), error);
+    context->added = weft_allocate((size_t)context->info.sequences, sizeof(size_t), error);
+    if (!rows->tokens || !context->added) return WEFT_NO_MEMORY;
+    rows->positions = rows->tokens + batch;
+    rows->wanted = rows->positions + batch;
+    rows->ranges = rows->wanted + batch;
+    rows->slots = rows->ranges + 3 * batch;
+    return WEFT_OK;
+}
+
+/* The model's lock is held. */
+static weft_status open_context(weft_context *context, const weft_context_options *given, weft_error *error)
+{
+    weft_model *model = context->model;
+    weft_context_options options;
+    attempt layout = {0};
+    WEFT_TRY(weft_read_options(&options, sizeof options, given, error));
+    WEFT_TRY(first_attempt(model, &options, &layout, error));
+    WEFT_TRY(open_session(context, &layout, options.progress, error));
+    WEFT_TRY(weft_pages_open(&context->pages, layout.sizes, error));
+    WEFT_TRY(allocate_rows(context, error));
+    if (options.capacity > model->config.context * layout.sizes.sequences)
+        weft_log(WEFT_LOG_WARNING, "the model was trained on %" PRId64 " positions, %s", model->config.context,
+                 has_learned_positions(&model->config) ? "and cannot go past them" : "and may ramble past them");
+    context->next = model->contexts;
+    model->contexts = context;
+    return WEFT_OK;
+}
+
+weft_context *weft_context_new(weft_model *model, const weft_context_options *options, weft_error *error)
+{
+    weft_context *context = model ? weft_allocate(1, sizeof *context, error) : NULL;
+    if (!context) return NULL;
+    context->model = model;
+    atomic_fetch_add(&model->references, 1);
+    atomic_init(&context->cancelled, false);
+
+    weft_error cause; /* an attempt may fail on the way to a success */
+    pthread_mutex_lock(&model->lock);
+    weft_status status = open_context(context, options, &cause);
+    pthread_mutex_unlock(&model->lock);
+    if (status == WEFT_OK) return context;
+    if (error) *error = cause;
+    weft_context_free(context);
+    return NULL;
+}
+
+void weft_context_free(weft_context *context)
+{
+    if (!context) return;
+    weft_model *model = context->model;
+    pthread_mutex_lock(&model->lock);
+    weft_context **link = &model->contexts;
+    while (*link && *link != context) link = &(*link)->next;
+    if (*link) *link = context->next;
+    pthread_mutex_unlock(&model->lock);
+
+    weft_session_free(context->session);
+    weft_pages_close(&context->pages);
+    weft_free(context->rows.tokens);
+    weft_free(context->added);
+    weft_free(context);
+    weft_model_free(model);
+}
+
+const weft_context_info *weft_context_describe(const weft_context *context)
+{
+    return &context->info;
+}

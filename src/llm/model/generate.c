@@ -1,0 +1,102 @@
+/* Generation: decode, sample, tell the caller, and again. */
+#include "llm/model/context.h"
+
+#include "base/clock.h"
+#include "base/error.h"
+
+typedef struct generator {
+    weft_context *context;
+    weft_generate_options options;
+    const weft_tokenizer *tokenizer;
+    weft_sampler *greedy; /* made where the caller gave no sampler */
+    weft_decoder *decoder;
+    float *logits;
+    weft_generation result;
+} generator;
+
+static weft_status prepare(generator *self, weft_error *error)
+{
+    const weft_model *model = self->context->model;
+    self->tokenizer = weft_model_tokenizer(model, error);
+    if (!self->tokenizer) return error->code;
+    if (!self->options.sampler)
+        self->options.sampler = self->greedy = weft_sampler_new(model->info.token_count, NULL, error);
+    if (!self->options.sampler) return error->code;
+    weft_decode_options decoding = {sizeof decoding, .show_special = self->options.show_special, .continues = true};
+    self->decoder = weft_decoder_new(self->tokenizer, &decoding, error);
+    if (!self->decoder) return error->code;
+    self->logits = weft_allocate((size_t)model->info.vocabulary, sizeof(float), error);
+    return self->logits ? WEFT_OK : WEFT_NO_MEMORY;
+}
+
+static weft_status feed(generator *self, const int32_t *tokens, size_t count, weft_error *error)
+{
+    weft_span span = {self->options.sequence, tokens, count, 1};
+    return weft_decode_spans(self->context, &span, 1, self->logits, error);
+}
+
+static bool is_full(const generator *self)
+{
+    const weft_context *context = self->context;
+    return context->pages.total == (size_t)context->info.capacity ||
+           context->pages.lengths[self->options.sequence] == (size_t)context->info.longest;
+}
+
+static weft_status stop(generator *self, weft_stop reason)
+{
+    const weft_generate_options *options = &self->options;
+    size_t length = 0;
+    const char *rest = weft_decoder_finish(self->decoder, &length);
+    if (length && options->callback && reason != WEFT_STOP_CALLBACK)
+        options->callback(options->user, WEFT_NO_TOKEN, rest, length);
+    self->result.stop = reason;
+    return WEFT_OK;
+}
+
+static weft_status pick_until_stopped(generator *self, weft_error *error)
+{
+    const weft_generate_options *options = &self->options;
+    int32_t *token = &self->result.last_token;
+    for (;;) {
+        weft_status status = weft_sampler_pick(options->sampler, self->logits, token, error);
+        WEFT_TRY(weft_prefix_error(error, status, "%s", self->context->model->info.path));
+        if (weft_token_is_end(self->tokenizer, *token)) return stop(self, WEFT_STOP_END_TOKEN);
+        size_t length = 0;
+        const char *text = weft_decoder_push(self->decoder, *token, &length, error);
+        if (!text) return error->code;
+        self->result.count++;
+        if (options->callback && !options->callback(options->user, *token, text, length))
+            return stop(self, WEFT_STOP_CALLBACK);
+        if (self->result.count == options->limit) return stop(self, WEFT_STOP_LIMIT);
+        if (is_full(self)) return stop(self, WEFT_STOP_CONTEXT_FULL);
+        WEFT_TRY(feed(self, token, 1, error));
+    }
+}
+
+static weft_status generate(generator *self, const int32_t *prompt, size_t prompt_count, weft_error *error)
+{
+    if (!prompt_count) return WEFT_FAIL(error, WEFT_INVALID, "a prompt needs at least one token");
+    WEFT_TRY(prepare(self, error));
+    double start = weft_seconds();
+    WEFT_TRY(feed(self, prompt, prompt_count, error));
+    self->result.prompt_seconds = weft_seconds() - start;
+    WEFT_TRY(weft_sampler_accept(self->options.sampler, prompt, prompt_count, error));
+    weft_status status = pick_until_stopped(self, error);
+    self->result.generation_seconds = weft_seconds() - start - self->result.prompt_seconds;
+    return status;
+}
+
+weft_status weft_generate(weft_context *context, const int32_t *prompt, size_t prompt_count,
+                          const weft_generate_options *options, weft_generation *result, weft_error *error)
+{
+    weft_error unread;
+    generator self = {.context = context, .result.last_token = WEFT_NO_TOKEN};
+    atomic_store(&context->cancelled, false);
+    WEFT_TRY(weft_read_options(&self.options, sizeof self.options, options, error));
+    weft_status status = generate(&self, prompt, prompt_count, error ? error : &unread);
+    if (result) *result = self.result;
+    weft_free(self.logits);
+    weft_decoder_free(self.decoder);
+    weft_sampler_free(self.greedy);
+    return status;
+}

@@ -1,0 +1,160 @@
+/* Opens a model: finds its architecture, and checks that its settings, tensors and tokenizer agree. */
+#include "llm/model/model.h"
+
+#include "base/arithmetic.h"
+#include "base/error.h"
+#include "llm/model/network.h"
+
+#include <weft/hub.h>
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+
+static const weft_architecture *const architectures[] = {&weft_gpt2, &weft_llama};
+
+static weft_status find_architecture(weft_model *model, weft_error *error)
+{
+    const weft_checkpoint *checkpoint = &model->checkpoint;
+    char known[400] = "";
+    for (size_t i = 0; i < WEFT_COUNT(architectures); i++) {
+        model->architecture = architectures[i];
+        if (strcmp(architectures[i]->name, checkpoint->architecture) == 0) return WEFT_OK;
+        size_t length = strlen(known);
+        snprintf(known + length, sizeof known - length, "%s%s", i ? ", " : "", architectures[i]->name);
+    }
+    return WEFT_FAIL(error, WEFT_UNSUPPORTED, "%s: unknown architecture \"%.60s\"; weft runs %s",
+                     checkpoint->settings_path, checkpoint->architecture, known);
+}
+
+/* A GGUF seldom states the size of its vocabulary, which is then the embedding's. */
+static weft_status find_vocabulary(weft_model *model, weft_error *error)
+{
+    if (model->config.vocabulary) return WEFT_OK;
+    weft_weights weights = {.checkpoint = &model->checkpoint, .folder = model->architecture->folder};
+    const weft_tensor *embedding = weft_weights_peek(&weights, (weft_weight_name){.part = WEFT_TOKEN_EMBEDDING});
+    int64_t rows = embedding && embedding->rank ? embedding->shape[0] : 1; /* the network names what is amiss */
+    if (rows < 1 || rows > WEFT_LARGEST_SIZE)
+        return WEFT_FAIL(error, WEFT_CORRUPT, "%s: the token embedding has %" PRId64 " rows, not 1 to %d",
+                         model->checkpoint.path, rows, WEFT_LARGEST_SIZE);
+    model->config.vocabulary = rows;
+    return WEFT_OK;
+}
+
+/* Building the smallest graph checks every tensor against the settings. */
+static weft_status check_tensors(weft_model *model, weft_error *error)
+{
+    const weft_checkpoint *checkpoint = &model->checkpoint;
+    weft_setting shards = weft_checkpoint_setting(checkpoint, "split.count");
+    if (shards.kind == WEFT_SETTING_NUMBER && shards.number > 1)
+        return WEFT_FAIL(error, WEFT_UNSUPPORTED, "%s: it is one of %g shards; join them with llama-gguf-split --merge",
+                         checkpoint->path, shards.number);
+    if (!checkpoint->tensors.count)
+        return WEFT_FAIL(error, WEFT_CORRUPT, "%s: it holds no tensors, so it is not a whole model", checkpoint->path);
+    WEFT_TRY(find_vocabulary(model, error));
+
+    weft_network network;
+    weft_network_sizes smallest = {1, 1, 1, 1, 1, 1, WEFT_F32, WEFT_F32};
+    weft_status status = weft_network_build(&network, model->architecture, &model->config, checkpoint, smallest, error);
+    for (size_t i = 0; status == WEFT_OK && i < checkpoint->tensors.count; i++) {
+        const weft_tensor *tensor = &checkpoint->tensors.items[i];
+        if (!network.weights.taken[i]) continue;
+        const weft_type_info *type = weft_type_describe(tensor->type);
+        model->info.parameters += tensor->bytes / (uint64_t)type->block_bytes * (uint64_t)type->block_size;
+        model->info.weight_bytes += tensor->bytes;
+    }
+    weft_network_close(&network);
+    return status;
+}
+
+static weft_status open_tokenizer(weft_model *model, weft_error *error)
+{
+    const weft_checkpoint *checkpoint = &model->checkpoint;
+    weft_error *cause = &model->tokenizer_error;
+    int64_t vocabulary = model->config.vocabulary;
+    model->info.token_count = (int32_t)vocabulary;
+    model->tokenizer = checkpoint->gguf ? weft_tokenizer_from_gguf(checkpoint->gguf, cause)
+                                        : weft_tokenizer_open(checkpoint->path, cause);
+    if (!model->tokenizer) {
+        if (cause->code == WEFT_NOT_FOUND || cause->code == WEFT_UNSUPPORTED) return WEFT_OK;
+        *error = *cause;
+        return error->code;
+    }
+    /* Folders often pad their embedding, or add a padding token without a row. Converters to GGUF even that out. */
+    int32_t token_count = weft_tokenizer_describe(model->tokenizer)->token_count;
+    if (checkpoint->gguf && token_count != vocabulary)
+        return WEFT_FAIL(error, WEFT_CORRUPT, "%s: the tokenizer has %d tokens, but the embedding has %" PRId64 " rows",
+                         checkpoint->path, token_count, vocabulary);
+    model->info.token_count = (int32_t)weft_min(token_count, vocabulary);
+    return WEFT_OK;
+}
+
+static void describe(weft_model *model)
+{
+    const weft_config *config = &model->config;
+    weft_model_info *info = &model->info;
+    info->path = model->checkpoint.path;
+    info->architecture = model->architecture->name;
+    info->layers = config->layers;
+    info->width = config->width;
+    info->heads = config->heads;
+    info->key_heads = config->key_heads;
+    info->context = config->context;
+    info->vocabulary = (int32_t)config->vocabulary;
+}
+
+static weft_status open_model(weft_model *model, const char *path, const weft_model_options *given, weft_error *error)
+{
+    weft_model_options options;
+    WEFT_TRY(weft_read_options(&options, sizeof options, given, error));
+    if (!path) return WEFT_FAIL(error, WEFT_INVALID, "a model needs a path");
+    char *local = weft_hub_resolve(path, WEFT_OPTIONS(weft_hub_options, .progress = options.progress), error);
+    if (!local) return error->code;
+    weft_status status = weft_checkpoint_open(&model->checkpoint, local, error);
+    weft_free(local);
+    WEFT_TRY(status);
+
+    WEFT_TRY(find_architecture(model, error));
+    model->config = model->architecture->defaults;
+    WEFT_TRY(weft_config_read(&model->config, &model->checkpoint, error));
+    WEFT_TRY(weft_checkpoint_map_tensors(&model->checkpoint, error));
+    WEFT_TRY(check_tensors(model, error));
+    WEFT_TRY(open_tokenizer(model, error));
+    describe(model);
+    model->device = options.device ? weft_device_retain(options.device) : weft_device_open(NULL, NULL, error);
+    return model->device ? WEFT_OK : error->code;
+}
+
+weft_model *weft_model_open(const char *path, const weft_model_options *options, weft_error *error)
+{
+    weft_error unread;
+    weft_model *model = weft_allocate(1, sizeof *model, error);
+    if (!model) return NULL;
+    atomic_init(&model->references, 1);
+    pthread_mutex_init(&model->lock, NULL);
+    if (open_model(model, path, options, error ? error : &unread) == WEFT_OK) return model;
+    weft_model_free(model);
+    return NULL;
+}
+
+void weft_model_free(weft_model *model)
+{
+    if (!model || atomic_fetch_sub(&model->references, 1) > 1) return;
+    pthread_mutex_destroy(&model->lock);
+    weft_device_release(model->device);
+    weft_tokenizer_free(model->tokenizer);
+    weft_free(model->config.rope.frequencies);
+    weft_checkpoint_close(&model->checkpoint);
+    weft_free(model);
+}
+
+const weft_model_info *weft_model_describe(const weft_model *model)
+{
+    return &model->info;
+}
+
+const weft_tokenizer *weft_model_tokenizer(const weft_model *model, weft_error *error)
+{
+    if (!model->tokenizer && error) *error = model->tokenizer_error;
+    return model->tokenizer;
+}

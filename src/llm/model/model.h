@@ -1,0 +1,26 @@
+/* The inside of a model, which its contexts use. */
+#ifndef WEFT_LLM_MODEL_MODEL_H
+#define WEFT_LLM_MODEL_MODEL_H
+
+#include "llm/model/architecture.h"
+
+#include <weft/model.h>
+
+#include <pthread.h>
+#include <stdatomic.h>
+
+struct weft_model {
+    atomic_size_t references;
+    weft_model_info info;
+    weft_checkpoint checkpoint;
+    const weft_architecture *architecture;
+    weft_config config;
+    weft_tokenizer *tokenizer;
+    weft_error tokenizer_error; /* why there is none */
+    weft_device *device;
+    /* Guards the list, and is held while a context loads, so that two threads cannot load a copy each. */
+    pthread_mutex_t lock;
+    weft_context *contexts;
+};
+
+#endif

@@ -1,0 +1,235 @@
+/* The blocks that architectures share. */
+#include "llm/model/network.h"
+
+#include "base/error.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+static bool has_failed(const weft_network *network)
+{
+    return network->error.code != WEFT_OK || weft_graph_status(network->graph, NULL) != WEFT_OK;
+}
+
+/* ---- Weights ---- */
+
+static bool has(const weft_network *network, weft_part part, bool bias)
+{
+    return weft_weights_peek(&network->weights, (weft_weight_name){part, network->layer, bias}) != NULL;
+}
+
+static bool take(weft_network *network, weft_part part, bool bias, int64_t rows, int64_t columns, weft_tensor *tensor)
+{
+    weft_error error;
+    weft_weight_name name = {part, network->layer, bias};
+    if (has_failed(network)) return false;
+    if (weft_weights_take(&network->weights, name, rows, columns, tensor, &error) == WEFT_OK) return true;
+    network->error = error;
+    return false;
+}
+
+static weft_value matrix(weft_network *network, weft_part part, int64_t rows, int64_t columns)
+{
+    weft_tensor tensor;
+    if (!take(network, part, false, rows, columns, &tensor)) return WEFT_NO_VALUE;
+    return weft_weight(network->graph, tensor.name, tensor.type, WEFT_SHAPE(weft_fixed(rows), weft_fixed(columns)));
+}
+
+static weft_value vector(weft_network *network, weft_part part, bool bias, int64_t length)
+{
+    weft_tensor tensor;
+    if (!take(network, part, bias, 0, length, &tensor)) return WEFT_NO_VALUE;
+    return weft_weight(network->graph, tensor.name, WEFT_F32, WEFT_SHAPE(weft_fixed(length)));
+}
+
+static int64_t last_size(const weft_network *network, weft_value x)
+{
+    return weft_size_of(network->graph, x, -1).constant;
+}
+
+/* ---- Embeddings ---- */
+
+weft_value weft_embed_tokens(weft_network *network)
+{
+    const weft_config *config = network->config;
+    /* Of two tied tensors, some writers keep only the head. */
+    bool only_head = config->tied == WEFT_ALWAYS && !has(network, WEFT_TOKEN_EMBEDDING, false) &&
+                     has(network, WEFT_OUTPUT_HEAD, false);
+    network->embedding_part = only_head ? WEFT_OUTPUT_HEAD : WEFT_TOKEN_EMBEDDING;
+    network->embedding = matrix(network, network->embedding_part, config->vocabulary, config->width);
+    return weft_gather_rows(network->graph, network->embedding, network->tokens);
+}
+
+weft_value weft_embed_positions(weft_network *network)
+{
+    weft_value table = matrix(network, WEFT_POSITION_EMBEDDING, network->config->context, network->config->width);
+    return weft_gather_rows(network->graph, table, network->positions);
+}
+
+weft_value weft_unembed(weft_network *network, weft_value x)
+{
+    const weft_config *config = network->config;
+    bool tied = network->embedding_part == WEFT_OUTPUT_HEAD ||
+                (config->tied != WEFT_NEVER && !has(network, WEFT_OUTPUT_HEAD, false));
+    if (tied) return weft_linear(network->graph, x, network->embedding);
+    return weft_project(network, x, WEFT_OUTPUT_HEAD, config->vocabulary);
+}
+
+/* ---- Layers ---- */
+
+bool weft_next_layer(weft_network *network)
+{
+    return ++network->layer < network->config->layers && !has_failed(network);
+}
+
+weft_value weft_rms_normalize(weft_network *network, weft_value x, weft_part part)
+{
+    weft_value weight = vector(network, part, false, last_size(network, x));
+    return weft_rms_norm(network->graph, x, weight, (float)network->config->epsilon);
+}
+
+weft_value weft_layer_normalize(weft_network *network, weft_value x, weft_part part)
+{
+    weft_value weight = vector(network, part, false, last_size(network, x));
+    weft_value bias = vector(network, part, true, last_size(network, x));
+    return weft_layer_norm(network->graph, x, weight, bias, (float)network->config->epsilon);
+}
+
+static bool has_bias(const weft_network *network, weft_part part)
+{
+    int presence = part > WEFT_FEED_FORWARD_NORM ? network->config->feed_forward_bias
+                   : part > WEFT_ATTENTION_NORM  ? network->config->attention_bias
+                                                 : WEFT_IF_PRESENT;
+    return presence == WEFT_ALWAYS || (presence == WEFT_IF_PRESENT && has(network, part, true));
+}
+
+weft_value weft_project(weft_network *network, weft_value x, weft_part part, int64_t outputs)
+{
+    weft_value y = weft_linear(network->graph, x, matrix(network, part, outputs, last_size(network, x)));
+    return has_bias(network, part) ? weft_add(network->graph, y, vector(network, part, true, outputs)) : y;
+}
+
+weft_value weft_project_heads(weft_network *network, weft_value x, weft_part part, int64_t heads, int64_t width)
+{
+    weft_value y = weft_project(network, x, part, heads * width);
+    weft_dim rows = weft_size_of(network->graph, y, 0);
+    return weft_reshape(network->graph, y, WEFT_SHAPE(rows, weft_fixed(heads), weft_fixed(width)));
+}
+
+weft_value weft_activate(weft_network *network, weft_value x)
+{
+    return weft_unary(network->graph, (weft_unary_function)network->config->activation, x);
+}
+
+weft_value weft_residual(weft_network *network, weft_value x, weft_value change)
+{
+    weft_graph *graph = network->graph;
+    if (weft_size_of(graph, x, 0).expression != weft_size_of(graph, change, 0).expression)
+        x = weft_gather_rows(graph, x, network->wanted);
+    return weft_add(graph, x, change);
+}
+
+/* ---- Rotary positions ---- */
+
+/* Every layer turns by the same angles, so their cosines and sines are computed once in a run. */
+static void add_rope_tables(weft_network *network)
+{
+    weft_graph *graph = network->graph;
+    const weft_rope_config *rope = &network->config->rope;
+    int64_t pairs = rope->width / 2;
+    weft_tensor tensor = {
+        "rope_frequencies", WEFT_F32, 1, {pairs}, rope->frequencies, .bytes = (size_t)pairs * sizeof(float)};
+    if (weft_weights_add(&network->weights, &tensor, &network->error) != WEFT_OK) return;
+    weft_value frequencies = weft_weight(graph, tensor.name, WEFT_F32, WEFT_SHAPE(weft_fixed(pairs)));
+    if (has(network, WEFT_ROPE_DIVISORS, false))
+        frequencies = weft_div(graph, frequencies, vector(network, WEFT_ROPE_DIVISORS, false, pairs));
+    weft_value positions = weft_cast(graph, network->positions, WEFT_F32);
+    weft_value column = weft_reshape(graph, positions, WEFT_SHAPE(weft_size_of(graph, positions, 0), weft_fixed(1)));
+    weft_value angles = weft_mul(graph, column, frequencies);
+    network->cosines = weft_unary(graph, WEFT_COS, angles);
+    network->sines = weft_unary(graph, WEFT_SIN, angles);
+}
+
+weft_value weft_rotate(weft_network *network, weft_value heads)
+{
+    weft_rope_pairing pairing = (weft_rope_pairing)network->config->rope.pairing;
+    return weft_rope(network->graph, heads, network->cosines, network->sines, pairing);
+}
+
+/* ---- Attention ---- */
+
+/* Writes new rows [tokens, key heads, width] into this layer's cache, and gives the cache as attention reads it. */
+static weft_value cache(weft_network *network, const char *what, weft_type type, weft_value rows)
+{
+    weft_graph *graph = network->graph;
+    const weft_network_sizes *sizes = &network->sizes;
+    int64_t heads = network->config->key_heads;
+    weft_dim width = weft_size_of(graph, rows, -1);
+    char name[64];
+    snprintf(name, sizeof name, "blk.%" PRId64 ".%s", network->layer, what);
+
+    weft_shape shape = WEFT_SHAPE(weft_fixed(sizes->pages), weft_fixed(heads), weft_fixed(sizes->page_size), width);
+    weft_value state = weft_state(graph, name, type, shape);
+    weft_value slots =
+        weft_reshape(graph, state, WEFT_SHAPE(weft_fixed(sizes->pages * heads * sizes->page_size), width));
+    rows = weft_reshape(graph, rows, WEFT_SHAPE(weft_size_of(graph, network->slots, 0), width));
+    return weft_transpose(graph, weft_scatter_rows(graph, slots, rows, network->slots), 1, 2);
+}
+
+weft_value weft_attend(weft_network *network, weft_value queries, weft_value keys, weft_value values)
+{
+    weft_graph *graph = network->graph;
+    const weft_config *config = network->config;
+    weft_value ranges = network->ranges;
+    keys = cache(network, "keys", network->sizes.key_type, keys);
+    values = cache(network, "values", network->sizes.value_type, values);
+    if (network->layer == config->layers - 1) {
+        queries = weft_gather_rows(graph, queries, network->wanted);
+        ranges = weft_gather_rows(graph, ranges, network->wanted);
+    }
+    weft_value heads = weft_attention(graph, queries, keys, values, ranges,
+                                      WEFT_OPTIONS(weft_attention_options, .pages = network->pages));
+    weft_shape joined = WEFT_SHAPE(weft_size_of(graph, heads, 0), weft_fixed(config->heads * config->value_width));
+    return weft_project(network, weft_reshape(graph, heads, joined), WEFT_ATTENTION_OUTPUT, config->width);
+}
+
+/* ---- The whole graph ---- */
+
+static void add_inputs(weft_network *network)
+{
+    weft_graph *graph = network->graph;
+    const weft_network_sizes *sizes = &network->sizes;
+    weft_dim tokens = weft_symbol(graph, "tokens", 1, sizes->batch);
+    weft_dim wanted = weft_symbol(graph, "wanted", 0, sizes->logit_rows);
+    weft_dim slots = weft_dim_mul(graph, tokens, weft_fixed(network->config->key_heads));
+    weft_shape table = WEFT_SHAPE(weft_fixed(sizes->sequences), weft_fixed(sizes->pages_of_one));
+    network->tokens = weft_input(graph, "tokens", WEFT_I32, WEFT_SHAPE(tokens));
+    network->positions = weft_input(graph, "positions", WEFT_I32, WEFT_SHAPE(tokens));
+    network->ranges = weft_input(graph, "ranges", WEFT_I32, WEFT_SHAPE(tokens, weft_fixed(3)));
+    network->pages = weft_input(graph, "pages", WEFT_I32, table);
+    network->slots = weft_input(graph, "slots", WEFT_I32, WEFT_SHAPE(slots));
+    network->wanted = weft_input(graph, "wanted", WEFT_I32, WEFT_SHAPE(wanted));
+}
+
+weft_status weft_network_build(weft_network *network, const weft_architecture *architecture, const weft_config *config,
+                               const weft_checkpoint *checkpoint, weft_network_sizes sizes, weft_error *error)
+{
+    *network = (weft_network){.graph = weft_graph_new(), .config = config, .layer = -1, .sizes = sizes};
+    WEFT_TRY(weft_weights_open(&network->weights, checkpoint, architecture->folder, error));
+    add_inputs(network);
+    if (config->rope.base > 0) add_rope_tables(network);
+    weft_output(network->graph, "logits", architecture->logits(network));
+
+    if (network->error.code != WEFT_OK) {
+        *error = network->error;
+        return error->code;
+    }
+    WEFT_TRY(weft_prefix_error(error, weft_graph_status(network->graph, error), "%s", checkpoint->path));
+    return weft_weights_check_all_taken(&network->weights, error);
+}
+
+void weft_network_close(weft_network *network)
+{
+    weft_weights_close(&network->weights);
+    weft_graph_free(network->graph);
+}

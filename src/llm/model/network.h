@@ -1,0 +1,61 @@
+/* A model's graph while it is built, and the blocks that architectures are written in.
+ *
+ * Its inputs are I32: "tokens" and "positions" [tokens], "ranges" [tokens, 3] and "pages" [sequences, pages of one] as
+ * weft_attention takes them, "slots" [tokens * key heads] with the cache row of each token's each head, and "wanted"
+ * [wanted] with the tokens that need logits. Its output is "logits" [wanted, vocabulary].
+ *
+ * As in a graph, the first mistake sticks and later blocks do nothing. */
+#ifndef WEFT_LLM_MODEL_NETWORK_H
+#define WEFT_LLM_MODEL_NETWORK_H
+
+#include "llm/model/weights.h"
+
+/* What a context adds to a model's sizes. A layer's keys are [pages, key heads, page size, width], and its values
+ * likewise, so that a head reads a page as one run of memory. */
+typedef struct weft_network_sizes {
+    int64_t batch, logit_rows;
+    int64_t sequences, pages, pages_of_one, page_size;
+    weft_type key_type, value_type;
+} weft_network_sizes;
+
+typedef struct weft_network {
+    weft_graph *graph;
+    const weft_config *config;
+    int64_t layer;
+    weft_weights weights;
+    weft_network_sizes sizes;
+    weft_value tokens, positions, ranges, pages, slots, wanted;
+    weft_value embedding, cosines, sines;
+    weft_part embedding_part;
+    weft_error error;
+} weft_network;
+
+/* Builds the graph and lists its weights. Close the network after a failure too. */
+weft_status weft_network_build(weft_network *network, const weft_architecture *architecture, const weft_config *config,
+                               const weft_checkpoint *checkpoint, weft_network_sizes sizes, weft_error *error);
+void weft_network_close(weft_network *network);
+
+/* Enters the next layer, whose parts the blocks then use. False after the last, or after a mistake. */
+bool weft_next_layer(weft_network *network);
+
+weft_value weft_embed_tokens(weft_network *network);
+weft_value weft_embed_positions(weft_network *network);
+/* The output head, or the token embedding where they are tied. */
+weft_value weft_unembed(weft_network *network, weft_value x);
+
+weft_value weft_rms_normalize(weft_network *network, weft_value x, weft_part part);
+weft_value weft_layer_normalize(weft_network *network, weft_value x, weft_part part);
+/* A linear layer, with its bias if it has one. */
+weft_value weft_project(weft_network *network, weft_value x, weft_part part, int64_t outputs);
+/* The same, as [rows, heads, width]. */
+weft_value weft_project_heads(weft_network *network, weft_value x, weft_part part, int64_t heads, int64_t width);
+weft_value weft_activate(weft_network *network, weft_value x);
+weft_value weft_rotate(weft_network *network, weft_value heads);
+
+/* Caches the keys and values, attends causally, and projects to the model's width. Past the last layer's cache nothing
+ * but logits depends on a token, so there only the wanted rows go on. */
+weft_value weft_attend(weft_network *network, weft_value queries, weft_value keys, weft_value values);
+/* x + change, on the rows that `change` has kept. */
+weft_value weft_residual(weft_network *network, weft_value x, weft_value change);
+
+#endif
