@@ -16,6 +16,7 @@ find_package(PkgConfig)
 
 add_subdirectory(src)
 add_subdirectory(bench)
+add_subdirectory(examples)
 
 if(WEFT_BUILD_TESTS)
     enable_testing()

@@ -1,0 +1,174 @@
+/* weft bench: times prompts and generation by llama-bench's method, on random tokens and without sampling. */
+#include "base/arithmetic.h"
+#include "base/clock.h"
+#include "base/error.h"
+#include "cli/load.h"
+#include "cli/output.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdio.h>
+#include <string.h>
+
+/* One of the two lengths is 0. */
+typedef struct test {
+    int64_t prompt, generation, depth;
+    double mean, deviation; /* in tokens a second */
+} test;
+
+typedef struct bench_state {
+    cli_arguments arguments; /* with one thread count and one batch chosen */
+    weft_model *model;
+    weft_context *context;
+    int32_t *tokens; /* one for each position */
+    float *logits;
+    size_t printed;
+} bench_state;
+
+static bool wants_json(const bench_state *state)
+{
+    return strcmp(state->arguments.format, "json") == 0;
+}
+
+/* ---- Printing ---- */
+
+static int threads_in_use(const cli_arguments *arguments)
+{
+    return (int)(arguments->threads > 0 ? weft_min(arguments->threads, weft_cpu_count()) : weft_cpu_count());
+}
+
+static void print_json(const bench_state *state, const test *result)
+{
+    const cli_arguments *arguments = &state->arguments;
+    const weft_model_info *model = weft_model_describe(state->model);
+    printf("%s\n  {\"model_filename\": ", state->printed ? "," : "[");
+    cli_print_json_string(arguments->model);
+    printf(", \"model_type\": \"%s\", \"model_size\": %" PRIu64 ", \"model_n_params\": %" PRIu64 ",\n",
+           model->architecture, model->weight_bytes, model->parameters);
+    printf("   \"n_threads\": %d, \"n_batch\": %" PRId64 ", \"type_k\": \"%s\", \"type_v\": \"%s\",\n",
+           threads_in_use(arguments), arguments->batch, arguments->key_type, arguments->value_type);
+    printf("   \"n_prompt\": %" PRId64 ", \"n_gen\": %" PRId64 ", \"n_depth\": %" PRId64
+           ", \"avg_ts\": %.6f, \"stddev_ts\": %.6f}",
+           result->prompt, result->generation, result->depth, result->mean, result->deviation);
+}
+
+static void print_row(const bench_state *state, const test *result)
+{
+    const weft_model_info *model = weft_model_describe(state->model);
+    char name[64];
+    int length =
+        snprintf(name, sizeof name, "%s%" PRId64, result->prompt ? "pp" : "tg", result->prompt + result->generation);
+    if (result->depth) snprintf(name + length, sizeof name - (size_t)length, " @ d%" PRId64, result->depth);
+    if (!state->printed)
+        puts("| model    |       size | threads | batch |             test |            tokens/s |\n"
+             "|----------|-----------:|--------:|------:|-----------------:|--------------------:|");
+    printf("| %-8s | %10s | %7d | %5" PRId64 " | %16s | %9.2f ± %7.2f |\n", model->architecture,
+           cli_format_bytes(model->weight_bytes).text, threads_in_use(&state->arguments), state->arguments.batch, name,
+           result->mean, result->deviation);
+}
+
+/* ---- Measuring ---- */
+
+/* Adds tokens until the sequence has `length`, `step` to a call, with logits for the last of each call. */
+static weft_status extend(bench_state *state, int64_t length, int64_t step, weft_error *error)
+{
+    size_t held = 0;
+    weft_sequence_tokens(state->context, 0, &held);
+    for (int64_t at = (int64_t)held; at < length; at += step) {
+        weft_span span = {0, state->tokens + at, (size_t)weft_min(step, length - at), 1};
+        WEFT_TRY(weft_context_decode(state->context, &span, 1, state->logits, error));
+    }
+    return WEFT_OK;
+}
+
+static weft_status measure(bench_state *state, test *result, weft_error *error)
+{
+    int64_t count = result->prompt + result->generation, step = result->prompt ? result->prompt : 1;
+    int64_t depth = result->depth, repetitions = state->arguments.repetitions;
+    if (!count) return WEFT_OK;
+    WEFT_TRY(weft_sequence_trim(state->context, 0, (size_t)depth, error));
+    WEFT_TRY(extend(state, depth, depth, error));
+    if (!state->arguments.no_warmup) WEFT_TRY(extend(state, depth + step, step, error));
+
+    double squares = 0;
+    for (int64_t done = 1; done <= repetitions; done++) {
+        WEFT_TRY(weft_sequence_trim(state->context, 0, (size_t)depth, error));
+        double start = weft_seconds();
+        WEFT_TRY(extend(state, depth + count, step, error));
+        double speed = (double)count / (weft_seconds() - start), surprise = speed - result->mean;
+        result->mean += surprise / (double)done;
+        squares += surprise * (speed - result->mean);
+    }
+    result->deviation = repetitions > 1 ? sqrt(squares / (double)(repetitions - 1)) : 0;
+    if (wants_json(state)) print_json(state, result);
+    else print_row(state, result);
+    state->printed++;
+    return cli_flush(error);
+}
+
+static int64_t largest(const cli_list *list)
+{
+    int64_t most = 0;
+    for (size_t i = 0; i < list->count; i++) most = weft_max(most, list->items[i]);
+    return most;
+}
+
+static weft_status prepare(bench_state *state, weft_error *error)
+{
+    cli_arguments *arguments = &state->arguments;
+    int64_t longest = weft_max(largest(&arguments->prompt_lengths), largest(&arguments->generation_lengths));
+    arguments->context = weft_max(1, largest(&arguments->depths) + longest);
+    state->model = cli_open_model(arguments, error);
+    state->context = state->model ? cli_open_context(state->model, arguments, 0, error) : NULL;
+    if (!state->context) return error->code;
+    const weft_model_info *model = weft_model_describe(state->model);
+    int64_t room = weft_context_describe(state->context)->longest;
+    if (room < arguments->context)
+        return WEFT_FAIL(error, WEFT_INVALID, "%s: a test of %" PRId64 " tokens is longer than the context of %" PRId64,
+                         model->path, arguments->context, room);
+
+    state->tokens = weft_allocate((size_t)room, sizeof(int32_t), error);
+    state->logits = weft_allocate((size_t)model->vocabulary, sizeof(float), error);
+    if (!state->tokens || !state->logits) return WEFT_NO_MEMORY;
+    uint64_t random = 1;
+    for (int64_t i = 0; i < room; i++) {
+        random = random * 6364136223846793005U + 1442695040888963407U;
+        state->tokens[i] = (int32_t)((random >> 33) % (uint64_t)model->vocabulary);
+    }
+    return WEFT_OK;
+}
+
+static weft_status run_tests(bench_state *state, weft_error *error)
+{
+    const cli_list *depths = &state->arguments.depths, *prompts = &state->arguments.prompt_lengths;
+    const cli_list *generations = &state->arguments.generation_lengths;
+    WEFT_TRY(prepare(state, error));
+    for (const int64_t *depth = depths->items; depth < depths->items + depths->count; depth++) {
+        for (size_t i = 0; i < prompts->count; i++)
+            WEFT_TRY(measure(state, &(test){.prompt = prompts->items[i], .depth = *depth}, error));
+        for (size_t i = 0; i < generations->count; i++)
+            WEFT_TRY(measure(state, &(test){.generation = generations->items[i], .depth = *depth}, error));
+    }
+    return WEFT_OK;
+}
+
+static weft_status bench(const cli_arguments *arguments, weft_error *error)
+{
+    const cli_list *threads = &arguments->thread_counts, *batches = &arguments->batches;
+    bench_state state = {.arguments = *arguments};
+    weft_status status = WEFT_OK;
+    for (size_t i = 0; status == WEFT_OK && i < threads->count * batches->count; i++) {
+        state = (bench_state){.arguments = *arguments, .printed = state.printed};
+        state.arguments.threads = threads->items[i % threads->count];
+        state.arguments.batch = batches->items[i / threads->count];
+        status = run_tests(&state, error);
+        weft_free(state.logits);
+        weft_free(state.tokens);
+        weft_context_free(state.context);
+        weft_model_free(state.model);
+    }
+    if (status == WEFT_OK && wants_json(&state)) puts(state.printed ? "\n]" : "[]");
+    return status;
+}
+
+const cli_command cli_bench = {"bench", BENCH, "-m MODEL [FLAGS]", "Time prompts and generation", bench};

@@ -1,0 +1,42 @@
+/* weft devices: lists what weft can compute on. */
+#include "base/error.h"
+#include "cli/commands.h"
+#include "cli/output.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+static void print_json(const weft_device_info *device, bool is_first)
+{
+    printf("%s\n  {\"name\": ", is_first ? "" : ",");
+    cli_print_json_string(device->name);
+    printf(", \"description\": ");
+    cli_print_json_string(device->description);
+    printf(", \"kind\": \"%s\", \"memory_free\": %" PRIu64 ", \"memory_total\": %" PRIu64 "}",
+           weft_device_kind_name(device->kind), device->memory_free, device->memory_total);
+}
+
+static void print_row(const weft_device_info *device)
+{
+    cli_print_padded(device->name, 11);
+    printf(" %-11s %10s %10s  ", weft_device_kind_name(device->kind), cli_format_bytes(device->memory_free).text,
+           cli_format_bytes(device->memory_total).text);
+    cli_print_padded(device->description, 0);
+    putchar('\n');
+}
+
+static weft_status devices(const cli_arguments *arguments, weft_error *error)
+{
+    if (arguments->json) putchar('[');
+    else printf("%-11s %-11s %10s %10s  %s\n", "name", "kind", "free", "total", "description");
+    for (size_t i = 0; i < weft_device_count(); i++) {
+        weft_device_info device = {.size = sizeof device};
+        WEFT_TRY(weft_device_describe(i, &device, error));
+        if (arguments->json) print_json(&device, i == 0);
+        else print_row(&device);
+    }
+    if (arguments->json) puts("\n]");
+    return WEFT_OK;
+}
+
+const cli_command cli_devices = {"devices", DEVICES, "[--json]", "List the devices and their memory", devices};

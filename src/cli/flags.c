@@ -1,0 +1,228 @@
+/* The one table of flags, from which both parsing and help follow. */
+#include "cli/flags.h"
+
+#include "base/error.h"
+
+#include <errno.h>
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+typedef enum flag_kind { SWITCH, TEXT, WORD, CACHE_TYPE, INTEGER, REAL, LIST } flag_kind;
+
+typedef struct flag {
+    const char *names; /* as help shows them */
+    const char *value; /* as help shows it; for a WORD, the choices */
+    unsigned commands;
+    flag_kind kind;
+    size_t offset;
+    const char *help;
+    const char *fallback;
+    double least, most;
+    bool required;
+} flag;
+
+#define AT(member) .offset = offsetof(cli_arguments, member)
+#define COMPUTING (RUN | LOGITS | BENCH)
+#define EVERY (~0U)
+#define MANY INT32_MAX
+
+/* clang-format off */
+static const flag flags[] = {
+    {"-m, --model", "MODEL", COMPUTING | TOKENIZE | INSPECT, TEXT, AT(model),
+     "a GGUF file, a Hugging Face folder or hf:OWNER/NAME[:QUANT]", .required = true},
+    {"-p, --prompt", "TEXT", RUN | TOKENIZE, TEXT, AT(prompt), "the text, exactly as it is given"},
+    {"-f, --file", "FILE", RUN, TEXT, AT(prompt_file), "a text file, without its last line end; - is standard input"},
+    {"-f, --file", "FILE", TOKENIZE, TEXT, AT(prompt_file), "a file's exact bytes; - is standard input"},
+
+    {"-n, --predict, --n-predict", "N", RUN, INTEGER, AT(limit), "the most new tokens; -1 for no limit", "-1", -2, MANY},
+    {"-s, --seed", "N", RUN, INTEGER, AT(seed), "of sampling; -1 for a new one", "-1", -1, INFINITY},
+    {"--temp, --temperature", "X", RUN, REAL, AT(temperature), "0 takes the likeliest token", "0.8", -MANY, MANY},
+    {"--top-k", "N", RUN, INTEGER, AT(top_k), "keep this many tokens; 0 for all", "40", -1, MANY},
+    {"--top-p", "X", RUN, REAL, AT(top_p), "keep the likeliest tokens that reach this probability", "0.95", 0, 1},
+    {"--min-p", "X", RUN, REAL, AT(min_p), "keep tokens at least this share as likely as the best", "0.05", 0, 1},
+    {"--repeat-penalty", "X", RUN, REAL, AT(repeat_penalty), "on recent tokens; 1 for none", "1", 1e-6, 1e6},
+    {"--repeat-last-n", "N", RUN, INTEGER, AT(repeat_window), "how many tokens are recent; -1 for all", "64", -1, MANY},
+    {"--ignore-eos", NULL, RUN, SWITCH, AT(ignore_eos), "never pick a token that ends the text"},
+    {"-sp, --special", NULL, RUN, SWITCH, AT(special), "print control tokens too"},
+
+    {"--ids", NULL, TOKENIZE, SWITCH, AT(ids), "print only the ids, as [1, 2, 3]"},
+    {"--no-bos", NULL, RUN | TOKENIZE, SWITCH, AT(no_bos), "add no token before or after the text"},
+    {"--no-parse-special", NULL, RUN | TOKENIZE, SWITCH, AT(no_parse_special), "keep control tokens' names as text"},
+
+    {"--tokens", "ID,...", LOGITS, LIST, AT(tokens), "the token ids", NULL, -INFINITY, INFINITY, .required = true},
+    {"-o, --output", "FILE", LOGITS, TEXT, AT(output), "the .npy file to write", .required = true},
+
+    {"-p, --n-prompt", "N,...", BENCH, LIST, AT(prompt_lengths), "prompt lengths; 0 for none", "512", 0, MANY},
+    {"-n, --n-gen", "N,...", BENCH, LIST, AT(generation_lengths), "generation lengths; 0 for none", "128", 0, MANY},
+    {"-d, --n-depth", "N,...", BENCH, LIST, AT(depths), "tokens in the context before each test", "0", 0, MANY},
+    {"-r, --repetitions", "N", BENCH, INTEGER, AT(repetitions), "of each test", "5", 1, MANY},
+    {"-o, --output", "md|json", BENCH, WORD, AT(format), "a Markdown table, or JSON", "md"},
+    {"--no-warmup", NULL, BENCH, SWITCH, AT(no_warmup), "skip the untimed run before each test"},
+
+    {"-c, --ctx-size", "N", RUN | LOGITS, INTEGER, AT(context), "the context in tokens; 0 for the model's", "0", 0,
+     INFINITY},
+    {"-b, -ub, --batch-size, --ubatch-size", "N", RUN | LOGITS, INTEGER, AT(batch), "the most tokens in one run", "512",
+     1, MANY},
+    {"-b, -ub, --batch-size, --ubatch-size", "N,...", BENCH, LIST, AT(batches), "the most tokens in one run", "512", 1,
+     MANY},
+    {"-ctk, --cache-type-k", "TYPE", COMPUTING, CACHE_TYPE, AT(key_type), "of cached keys", "f16"},
+    {"-ctv, --cache-type-v", "TYPE", COMPUTING, CACHE_TYPE, AT(value_type), "of cached values", "f16"},
+    {"-t, --threads", "N", RUN | LOGITS | TOKENIZE, INTEGER, AT(threads), "0 for one on each CPU", "0", -1, MANY},
+    {"-t, --threads", "N,...", BENCH, LIST, AT(thread_counts), "0 for one on each CPU", "0", -1, MANY},
+    {"-dev, --device", "NAME", COMPUTING | TOKENIZE, TEXT, AT(device), "one that `weft devices` lists", "cpu"},
+    {"-nr, --no-repack", NULL, COMPUTING, SWITCH, AT(no_pack), "use weights as the file has them: slower, but shared"},
+
+    {"--json", NULL, DEVICES, SWITCH, AT(json), "print JSON"},
+    {"-v, --verbose", NULL, EVERY, SWITCH, AT(verbose), "say more on stderr"},
+    {"-h, --help", NULL, EVERY, SWITCH, AT(help), "print this"},
+};
+/* clang-format on */
+
+#define FLAGS_END (flags + WEFT_COUNT(flags))
+
+/* Whether the first `length` bytes of `word` are one of a list's items. */
+static bool is_listed(const char *list, const char *separators, const char *word, size_t length)
+{
+    while (*list) {
+        size_t item = strcspn(list, separators);
+        if (item == length && memcmp(list, word, length) == 0) return true;
+        list += item;
+        list += strspn(list, separators);
+    }
+    return false;
+}
+
+static const flag *find_flag(const cli_command *command, const char *name, size_t length)
+{
+    for (const flag *row = flags; row < FLAGS_END; row++)
+        if ((row->commands & command->bit) && is_listed(row->names, ", ", name, length)) return row;
+    return NULL;
+}
+
+static weft_status refuse_number(const flag *row, const char *text, weft_error *error)
+{
+    const char *what = row->kind == REAL ? "a number" : row->kind == LIST ? "whole numbers" : "a whole number";
+    char range[64] = "";
+    if (row->most < MANY) snprintf(range, sizeof range, " from %g to %g", row->least, row->most);
+    else if (row->least > -MANY) snprintf(range, sizeof range, " from %g up", row->least);
+    return WEFT_FAIL(error, WEFT_INVALID, "takes %s%s, not \"%.80s\"", what, range, text);
+}
+
+/* Moves `*text` past the number. */
+static bool read_integer(const flag *row, const char **text, int64_t *number)
+{
+    char *end = NULL;
+    errno = 0;
+    *number = strtoll(*text, &end, 10);
+    bool is_good = end != *text && !errno && (double)*number >= row->least && (double)*number <= row->most;
+    *text = end;
+    return is_good;
+}
+
+/* Also takes what `weft tokenize --ids` prints. A repeated flag adds to its list. */
+static weft_status read_list(const flag *row, const char *text, cli_list *list, weft_error *error)
+{
+    bool bracketed = text[0] == '[';
+    const char *next = text + bracketed;
+    do {
+        int64_t number = 0;
+        if (!read_integer(row, &next, &number)) return refuse_number(row, text, error);
+        WEFT_TRY(WEFT_APPEND(*list, number, error));
+        next += strspn(next, " ");
+    } while (*next++ == ',');
+    return strcmp(next - 1, bracketed ? "]" : "") == 0 ? WEFT_OK : refuse_number(row, text, error);
+}
+
+static weft_status store(const flag *row, const char *text, cli_arguments *arguments, weft_error *error)
+{
+    void *member = (char *)arguments + row->offset;
+    const char *rest = text;
+    if (row->kind == LIST) return read_list(row, text, member, error);
+    if (row->kind == INTEGER)
+        return read_integer(row, &rest, member) && !*rest ? WEFT_OK : refuse_number(row, text, error);
+    if (row->kind == REAL) {
+        char *end = NULL;
+        double number = *(double *)member = strtod(text, &end);
+        bool is_good = end != text && !*end && number >= row->least && number <= row->most;
+        return is_good ? WEFT_OK : refuse_number(row, text, error);
+    }
+    if (row->kind == WORD && !is_listed(row->value, "|", text, strlen(text)))
+        return WEFT_FAIL(error, WEFT_INVALID, "takes %s, not \"%.80s\"", row->value, text);
+    const weft_type_info *type = weft_type_find(text);
+    if (row->kind == CACHE_TYPE && (!type || type->kind == WEFT_INTEGER))
+        return WEFT_FAIL(error, WEFT_INVALID, "takes a type such as f16, bf16 or f32, not \"%.80s\"", text);
+    *(const char **)member = text;
+    return WEFT_OK;
+}
+
+/* Reads the flag at `**words` and its value, and moves past them. */
+static weft_status read_flag(const cli_command *command, char ***words, cli_arguments *arguments, bool *given,
+                             weft_error *error)
+{
+    const char *word = *(*words)++;
+    if (word[0] != '-' && command->bit == INSPECT && !arguments->model) {
+        given[find_flag(command, "-m", 2) - flags] = true;
+        arguments->model = word;
+        return WEFT_OK;
+    }
+    size_t length = strncmp(word, "--", 2) == 0 ? strcspn(word, "=") : strlen(word);
+    const flag *row = find_flag(command, word, length);
+    if (!row)
+        return WEFT_FAIL(error, WEFT_INVALID, "%s \"%.80s\"", word[0] == '-' ? "unknown flag" : "unexpected argument",
+                         word);
+    given[row - flags] = true;
+    if (row->kind == SWITCH) {
+        *((bool *)arguments + row->offset) = true;
+        return word[length] ? WEFT_FAIL(error, WEFT_INVALID, "%.*s takes no value", (int)length, word) : WEFT_OK;
+    }
+    const char *text = word[length] ? word + length + 1 : *(*words)++;
+    if (!text) return WEFT_FAIL(error, WEFT_INVALID, "%s needs a value, %s", word, row->value);
+    weft_status status = store(row, text, arguments, error);
+    return status == WEFT_INVALID ? WEFT_FAIL(error, status, "%.*s %s", (int)length, word, error->message) : status;
+}
+
+weft_status cli_parse(const cli_command *command, char **words, cli_arguments *arguments, weft_error *error)
+{
+    bool given[WEFT_COUNT(flags)] = {false};
+    *arguments = (cli_arguments){0};
+    while (*words && !arguments->help) WEFT_TRY(read_flag(command, &words, arguments, given, error));
+    if (arguments->help) return WEFT_OK;
+
+    for (const flag *row = flags; row < FLAGS_END; row++) {
+        if (given[row - flags] || !(row->commands & command->bit)) continue;
+        if (row->required)
+            return WEFT_FAIL(error, WEFT_INVALID, "%.*s %s is needed", (int)strcspn(row->names, ","), row->names,
+                             row->value);
+        if (row->fallback) WEFT_TRY(store(row, row->fallback, arguments, error));
+    }
+    if (arguments->prompt && arguments->prompt_file) return WEFT_FAIL(error, WEFT_INVALID, "give -p or -f, not both");
+    if (command->bit == TOKENIZE && !arguments->prompt && !arguments->prompt_file)
+        return WEFT_FAIL(error, WEFT_INVALID, "-p TEXT or -f FILE is needed");
+    return WEFT_OK;
+}
+
+void cli_release_arguments(cli_arguments *arguments)
+{
+    for (const flag *row = flags; row < FLAGS_END; row++) {
+        if (row->kind != LIST) continue;
+        cli_list *list = (cli_list *)((char *)arguments + row->offset);
+        weft_free(list->items);
+        *list = (cli_list){0};
+    }
+}
+
+void cli_print_help(const cli_command *command)
+{
+    enum { HELP_COLUMN = 32 };
+    printf("Usage: weft %s %s\n\n%s.\n\n", command->name, command->usage, command->summary);
+    for (const flag *row = flags; row < FLAGS_END; row++) {
+        if (!(row->commands & command->bit)) continue;
+        int column = printf("  %s %s", row->names, row->value ? row->value : "");
+        if (column >= HELP_COLUMN) column = printf("\n") - 1;
+        printf("%*s%s", HELP_COLUMN - column, "", row->help);
+        if (row->fallback) printf(" (default: %s)", row->fallback);
+        putchar('\n');
+    }
+}

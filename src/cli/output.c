@@ -1,0 +1,154 @@
+/* Escaped text, sizes, the log and the progress bar. */
+#include "cli/output.h"
+
+#include "base/arithmetic.h"
+#include "base/clock.h"
+#include "base/error.h"
+#include "base/memory.h"
+
+#include <utf8proc.h>
+
+#include <errno.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+weft_status cli_flush(weft_error *error)
+{
+    static int cause;
+    if (!cause && (fflush(stdout) != 0 || ferror(stdout))) cause = errno ? errno : EIO;
+    if (!cause) return WEFT_OK;
+    if (cause == EPIPE) return WEFT_FAIL(error, WEFT_CANCELLED, "standard output was closed");
+    return weft_fail_errno(error, cause, "cannot write to standard output");
+}
+
+static bool is_invisible(int32_t character)
+{
+    utf8proc_category_t category = utf8proc_category(character);
+    return category == UTF8PROC_CATEGORY_CC || category == UTF8PROC_CATEGORY_CF || category == UTF8PROC_CATEGORY_ZL ||
+           category == UTF8PROC_CATEGORY_ZP;
+}
+
+static int print_code(int32_t character)
+{
+    if (character < 0x10000) return printf("\\u%04x", (unsigned)character);
+    return printf("\\u%04x\\u%04x", 0xD7C0U + ((unsigned)character >> 10), 0xDC00U + ((unsigned)character & 0x3FF));
+}
+
+static int escape(const char *text, size_t length, bool for_json)
+{
+    static const char named[] = "\"\\\n\r\t", names[] = "\"\\nrt";
+    int printed = 0;
+    for (size_t at = 0; at < length;) {
+        int32_t character = 0;
+        utf8proc_ssize_t size =
+            utf8proc_iterate((const uint8_t *)text + at, (utf8proc_ssize_t)(length - at), &character);
+        const char *special = memchr(named, text[at], sizeof named - 1);
+        if (size < 0) printed += for_json ? print_code(0xFFFD) : printf("\\x%02X", (unsigned char)text[at]);
+        else if (special) printed += printf("\\%c", names[special - named]);
+        else if (is_invisible(character)) printed += print_code(character);
+        else printed += fwrite(text + at, (size_t)size, 1, stdout) > 0;
+        at += size < 0 ? 1 : (size_t)size;
+    }
+    return printed;
+}
+
+int cli_print_escaped(const char *text, size_t length)
+{
+    return escape(text, length, false);
+}
+
+void cli_print_padded(const char *text, int width)
+{
+    printf("%*s", (int)weft_max(0, width - escape(text, strlen(text), false)), "");
+}
+
+void cli_print_json_string(const char *text)
+{
+    putchar('"');
+    escape(text, strlen(text), true);
+    putchar('"');
+}
+
+cli_size cli_format_bytes(uint64_t bytes)
+{
+    static const char *const units[] = {"B", "KiB", "MiB", "GiB", "TiB"};
+    double amount = (double)bytes;
+    size_t unit = 0;
+    for (; amount >= 1024 && unit + 1 < WEFT_COUNT(units); unit++) amount /= 1024;
+    cli_size size;
+    snprintf(size.text, sizeof size.text, "%.*f %s", unit > 0, amount, units[unit]);
+    return size;
+}
+
+/* ---- The progress bar. The log may come from any thread, so stderr's own lock guards it. ---- */
+
+static struct {
+    bool is_shown;
+    double next_time;
+} bar;
+
+void cli_clear_progress(void)
+{
+    flockfile(stderr);
+    if (bar.is_shown) fputs("\r\033[K", stderr);
+    bar.is_shown = false;
+    funlockfile(stderr);
+}
+
+static void draw_bar(const char *what, uint64_t done, uint64_t total)
+{
+    enum { CELLS = 20 };
+    char line[200];
+    weft_error name; /* for its escaping: `what` may come from a server */
+    weft_fail(&name, WEFT_OK, "%s", what);
+    for (char *byte = name.message; *byte; byte++)
+        if (*byte & 0x80) *byte = '?'; /* so that a byte is a column */
+
+    int percent = total ? (int)(100.0 * (double)done / (double)total) : 0;
+    if (!total) snprintf(line, sizeof line, "%s  %.100s", cli_format_bytes(done).text, name.message);
+    else
+        snprintf(line, sizeof line, "%3d%% [%-*.*s] %s of %s  %.100s", percent, CELLS, percent * CELLS / 100,
+                 "====================", cli_format_bytes(done).text, cli_format_bytes(total).text, name.message);
+    struct winsize window = {0};
+    int columns = ioctl(STDERR_FILENO, TIOCGWINSZ, &window) == 0 && window.ws_col ? window.ws_col : 80;
+    fprintf(stderr, "\r%.*s\033[K", columns - 1, line);
+    bar.is_shown = true;
+}
+
+static bool report_progress(void *user, const char *what, uint64_t done, uint64_t total)
+{
+    const double interval = 0.1;
+    double now = weft_seconds();
+    (void)user;
+    flockfile(stderr);
+    if (total && done >= total) {
+        cli_clear_progress();
+    } else if (!bar.is_shown || now >= bar.next_time) {
+        draw_bar(what, done, total);
+        bar.next_time = now + interval;
+    }
+    funlockfile(stderr);
+    return true;
+}
+
+weft_progress cli_progress(void)
+{
+    return (weft_progress){isatty(STDERR_FILENO) ? report_progress : NULL, NULL};
+}
+
+static void print_log(void *user, weft_log_level level, const char *message)
+{
+    if (level < *(const weft_log_level *)user) return;
+    cli_clear_progress();
+    fprintf(stderr, "weft: %s\n", message);
+}
+
+void cli_start_log(bool verbose)
+{
+    static weft_log_level least;
+    least = verbose ? WEFT_LOG_DEBUG : WEFT_LOG_WARNING;
+    weft_set_log(print_log, &least);
+}

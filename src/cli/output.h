@@ -1,0 +1,33 @@
+/* What the subcommands print with: results on stdout, and the log and progress bars on stderr. */
+#ifndef WEFT_CLI_OUTPUT_H
+#define WEFT_CLI_OUTPUT_H
+
+#include <weft/runtime.h>
+
+/* Fails if stdout has ever refused anything. A reader that has left, as `head` does, gives WEFT_CANCELLED, which needs
+ * no message. */
+weft_status cli_flush(weft_error *error);
+
+/* Prints any bytes so that they stay text on one line: quotes, backslashes, and control or invisible characters are
+ * escaped as in JSON, and bytes that are not UTF-8 as \xFF. Gives the number of characters printed. */
+int cli_print_escaped(const char *text, size_t length);
+/* The same for a C string, followed by spaces up to `width`. */
+void cli_print_padded(const char *text, int width);
+/* A JSON string with its quotes, in which bytes that are not UTF-8 become U+FFFD. */
+void cli_print_json_string(const char *text);
+
+typedef struct cli_size {
+    char text[24];
+} cli_size;
+
+/* "1.5 GiB" */
+cli_size cli_format_bytes(uint64_t bytes);
+
+/* Sends the library's warnings to stderr, and with `verbose` all that it logs. */
+void cli_start_log(bool verbose);
+
+/* Draws a bar, if stderr is a terminal. */
+weft_progress cli_progress(void);
+void cli_clear_progress(void);
+
+#endif

@@ -1,0 +1,109 @@
+/* weft run: continues a text. */
+#include "base/error.h"
+#include "cli/load.h"
+#include "cli/output.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <unistd.h>
+
+typedef struct run_state {
+    weft_model *model;
+    int32_t *prompt;
+    weft_context *context;
+    weft_sampler *sampler;
+    bool is_line_open;
+} run_state;
+
+static bool print_text(void *user, int32_t token, const char *text, size_t length)
+{
+    run_state *state = user;
+    (void)token;
+    if (length) state->is_line_open = text[length - 1] != '\n';
+    fwrite(text, 1, length, stdout);
+    return cli_flush(NULL) == WEFT_OK;
+}
+
+static weft_sampler *new_sampler(const weft_model *model, const weft_tokenizer_info *tokenizer,
+                                 const cli_arguments *arguments, weft_error *error)
+{
+    int32_t token_count = weft_model_describe(model)->token_count;
+    weft_sampler_options options = weft_sampler_defaults();
+    options.temperature = (float)arguments->temperature;
+    options.top_k = arguments->top_p > 0 ? (int32_t)arguments->top_k : 1; /* the library takes a top-p of 0 for none */
+    options.top_p = (float)arguments->top_p;
+    options.min_p = (float)arguments->min_p;
+    options.repeat_penalty = (float)arguments->repeat_penalty;
+    options.repeat_window = (int32_t)arguments->repeat_window;
+    options.seed = arguments->seed >= 0 ? (uint64_t)arguments->seed : options.seed & UINT32_MAX;
+    options.banned = tokenizer->end_tokens;
+    while (arguments->ignore_eos && options.banned_count < tokenizer->end_token_count &&
+           options.banned[options.banned_count] < token_count)
+        options.banned_count++;
+    weft_log(WEFT_LOG_INFO, "the seed is %" PRIu64, options.seed);
+    return weft_sampler_new(token_count, &options, error);
+}
+
+static void print_timings(const run_state *state, size_t prompt_count, const weft_generation *result)
+{
+    if (result->stop == WEFT_STOP_CONTEXT_FULL)
+        fprintf(stderr, "weft: stopped, since the context of %" PRId64 " tokens is full\n",
+                weft_context_describe(state->context)->longest);
+    /* The first token's logits came with the prompt. */
+    size_t runs = result->count - (result->stop != WEFT_STOP_END_TOKEN);
+    fprintf(stderr, "prompt: %zu tokens, %.1f tokens/s; generated: %zu tokens", prompt_count,
+            (double)prompt_count / result->prompt_seconds, result->count);
+    if (runs) fprintf(stderr, ", %.1f tokens/s", (double)runs / result->generation_seconds);
+    fputc('\n', stderr);
+}
+
+static weft_status continue_text(run_state *state, const cli_arguments *arguments, weft_error *error)
+{
+    state->model = cli_open_model(arguments, error);
+    const weft_tokenizer *tokenizer = state->model ? weft_model_tokenizer(state->model, error) : NULL;
+    if (!tokenizer) return error->code;
+    const weft_tokenizer_info *vocabulary = weft_tokenizer_describe(tokenizer);
+    size_t count = 0;
+    const int32_t *prompt = state->prompt = cli_read_prompt(tokenizer, arguments, true, &count, error);
+    if (!prompt) return error->code;
+    if (!count && vocabulary->bos != WEFT_NO_TOKEN) {
+        prompt = &vocabulary->bos;
+        count = 1;
+    }
+
+    state->sampler = new_sampler(state->model, vocabulary, arguments, error);
+    state->context = state->sampler ? cli_open_context(state->model, arguments, count, error) : NULL;
+    if (!state->context) return error->code;
+    if (arguments->limit == 0)
+        return weft_context_decode(state->context, &(weft_span){0, prompt, count, 0}, 1, NULL, error);
+
+    weft_generate_options options = {
+        .size = sizeof options,
+        .limit = arguments->limit > 0 ? (size_t)arguments->limit : 0,
+        .sampler = state->sampler,
+        .show_special = arguments->special,
+        .callback = print_text,
+        .user = state,
+    };
+    weft_generation result;
+    weft_status status = weft_generate(state->context, prompt, count, &options, &result, error);
+    WEFT_TRY(cli_flush(error));
+    /* stdout gets the continuation and nothing else, but what follows on the same screen starts a line. */
+    if (state->is_line_open) fputc('\n', isatty(STDOUT_FILENO) ? stdout : stderr);
+    if (status == WEFT_OK) print_timings(state, count, &result);
+    return status;
+}
+
+static weft_status run(const cli_arguments *arguments, weft_error *error)
+{
+    run_state state = {0};
+    weft_status status = continue_text(&state, arguments, error);
+    weft_sampler_free(state.sampler);
+    weft_context_free(state.context);
+    weft_free(state.prompt);
+    weft_model_free(state.model);
+    return status;
+}
+
+const cli_command cli_run = {"run", RUN, "-m MODEL [-p TEXT | -f FILE] [FLAGS]",
+                             "Continue a text, with no template applied", run};
