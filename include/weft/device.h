@@ -16,6 +16,16 @@ typedef enum weft_device_kind {
     WEFT_DEVICE_REMOTE = 3,
 } weft_device_kind;
 
+/* Which card a device is, so that one that two drivers reach is used once. All zeros where the driver cannot tell. */
+typedef struct weft_hardware_identity {
+    uint8_t uuid[16];
+    uint32_t pci_domain;
+    uint8_t pci_bus;
+    uint8_t pci_device;
+    uint8_t pci_function;
+    bool has_pci_address;
+} weft_hardware_identity;
+
 typedef struct weft_device_info {
     size_t size;             /* set by whoever owns the struct */
     const char *name;        /* "cpu", "opencl:0"; the strings last as long as the process */
@@ -26,14 +36,42 @@ typedef struct weft_device_info {
     uint64_t largest_buffer;
     uint64_t alignment; /* of a binding's offset; a power of two */
     bool host_memory;   /* its memory is the host's, so it can import */
+    weft_hardware_identity identity;
+
+    /* The registry fills the rest. */
+    const char *driver;
+    /* Placement may use it without being told to. False for the host's processor under any name but "cpu", and for a
+     * card that a native driver, or else an earlier one, also reaches. */
+    bool automatic;
 } weft_device_info;
 
 /* "cpu", "gpu", "accelerator" or "remote", in static storage. */
 WEFT_API const char *weft_device_kind_name(weft_device_kind kind);
 
-/* The registry. Listing opens nothing. `info->size` must be set; WEFT_NOT_FOUND past the last index. */
+/* The registry. Listing opens nothing, and `info->size` must be set. Drivers and plugins are loaded when a call first
+ * needs them, which no call about "cpu" does. It is device 0, and a device's index never changes. */
 WEFT_API size_t weft_device_count(void);
+/* WEFT_NOT_FOUND past the last index. */
 WEFT_API weft_status weft_device_describe(size_t index, weft_device_info *info, weft_error *error);
+/* `name`, in either case, is a device's ("opencl:1"), a driver's for its first device ("opencl"), or a kind's for its
+ * first automatic device ("gpu"); NULL is the CPU. WEFT_NOT_FOUND lists the names that exist. */
+WEFT_API weft_status weft_device_find(const char *name, weft_device_info *info, weft_error *error);
+
+/* A driver, or a plugin or an entry of WEFT_PLUGIN_PATH that was skipped. The strings last as long as the process. */
+typedef struct weft_driver_info {
+    size_t size; /* set by the caller */
+    const char
+        *name; /* "opencl"; a skipped plugin's is taken from its file, and a path entry's is "WEFT_PLUGIN_PATH" */
+    const char *path; /* the plugin's file; NULL for anything else */
+    size_t device_count;
+    const char *problem; /* one line on why it has no device; NULL if it has one */
+} weft_driver_info;
+
+/* The drivers come in the order of their devices, and then what was skipped. WEFT_NOT_FOUND past the last index, or for
+ * an unknown name. */
+WEFT_API size_t weft_driver_count(void);
+WEFT_API weft_status weft_driver_describe(size_t index, weft_driver_info *info, weft_error *error);
+WEFT_API weft_status weft_driver_find(const char *name, weft_driver_info *info, weft_error *error);
 
 typedef struct weft_device_options {
     size_t size;
@@ -44,12 +82,12 @@ typedef struct weft_device_options {
     const char *settings; /* for other drivers: "KEY=VALUE,...", with the keys that the driver documents */
 } weft_device_options;
 
-/* Opens a device by name; NULL is the CPU. WEFT_NOT_FOUND lists the names that exist. Each call gives a queue of its
- * own, and buffers belong to the handle that made them. */
+/* Opens the device that weft_device_find finds. Each call gives a queue of its own, and buffers belong to the handle
+ * that made them. */
 WEFT_API weft_device *weft_device_open(const char *name, const weft_device_options *options, weft_error *error);
 WEFT_API weft_device *weft_device_retain(weft_device *device);
 WEFT_API void weft_device_release(weft_device *device);
-/* As weft_device_describe, with the memory that is free now. */
+/* As weft_device_describe, but as the options that it was opened with make it. */
 WEFT_API weft_status weft_device_query(weft_device *device, weft_device_info *info, weft_error *error);
 
 /* Zeroed device memory. A buffer retains its device. */

@@ -94,16 +94,37 @@ typedef struct weft_device_calls {
     weft_status (*write_aside)(void *device, weft_address to, const void *data, uint64_t bytes, weft_error *error);
 } weft_device_calls;
 
+/* Everything that it points to lasts as long as the process. */
 typedef struct weft_driver {
     size_t size;
-    const char *name;
+    const char *name; /* up to 31 of a-z, 0-9, '-' and '_' */
     /* Describes a device without opening it for work. WEFT_NOT_FOUND past the last; at index 0 the message of any
-     * failure tells the user why there is none. */
+     * failure tells the user why there is none. A device's name is the driver's, alone or followed by ':' and more;
+     * NULL gives "DRIVER:INDEX". The devices and their strings are copied once, and the figures asked for each time. */
     weft_status (*enumerate)(size_t index, weft_device_info *info, weft_error *error);
-    /* `options` is never NULL. The calls last as long as the process. */
-    weft_status (*open)(size_t index, const weft_device_options *options, void **device,
-                        const weft_device_calls **calls, weft_error *error);
+    /* `options` is never NULL. */
+    weft_status (*open)(size_t index, const weft_device_options *options, void **device, weft_error *error);
+    const weft_device_calls *calls; /* all that come before `pack` are required */
+    bool generic; /* it reaches many makers' cards, as OpenCL does, and yields to a card's own driver */
 } weft_driver;
+
+/* Adds a driver that the program embeds, after those known so far. Any thread. Adding it again does nothing;
+ * WEFT_INVALID if it is incomplete or its name is taken, and WEFT_UNSUPPORTED past 32 drivers. */
+WEFT_API weft_status weft_driver_register(const weft_driver *driver, weft_error *error);
+
+/* Changes only when drivers that are already built would break; a table that grows does not change it. */
+#define WEFT_DRIVER_ABI 1U
+
+/* The one function that a plugin, libweft-driver-NAME.so, exports; WEFT_PLUGIN(driver) defines it. Its own form never
+ * changes. It gives the WEFT_DRIVER_ABI that it was built with, and weft reads the driver only if that is its own. */
+WEFT_API const weft_driver *weft_plugin_driver(uint32_t *abi);
+
+#define WEFT_PLUGIN(driver)                                                                                            \
+    const weft_driver *weft_plugin_driver(uint32_t *abi)                                                               \
+    {                                                                                                                  \
+        *abi = WEFT_DRIVER_ABI;                                                                                        \
+        return &(driver);                                                                                              \
+    }
 
 WEFT_END_DECLARATIONS
 

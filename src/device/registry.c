@@ -89,8 +89,8 @@ weft_device *weft_device_open(const char *name, const weft_device_options *optio
         return NULL;
     full.size = sizeof full;
     weft_device *device = weft_allocate(1, sizeof *device, error);
-    const weft_device_calls *calls = NULL;
-    if (!device || drivers[at.driver]->open(at.next - 1, &full, &device->handle, &calls, error) != WEFT_OK) {
+    const weft_device_calls *calls = drivers[at.driver]->calls;
+    if (!device || drivers[at.driver]->open(at.next - 1, &full, &device->handle, error) != WEFT_OK) {
         weft_free(device);
         return NULL;
     }

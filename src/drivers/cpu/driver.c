@@ -187,8 +187,7 @@ static weft_status enumerate(size_t index, weft_device_info *result, weft_error 
     return index == 0 ? info(NULL, result, error) : WEFT_FAIL(error, WEFT_NOT_FOUND, "there is only one CPU device");
 }
 
-static weft_status open_device(size_t index, const weft_device_options *options, void **device,
-                               const weft_device_calls **its_calls, weft_error *error)
+static weft_status open_device(size_t index, const weft_device_options *options, void **device, weft_error *error)
 {
     (void)index;
     if (options->threads < 0)
@@ -205,8 +204,13 @@ static weft_status open_device(size_t index, const weft_device_options *options,
         return WEFT_NO_MEMORY;
     }
     *device = cpu;
-    *its_calls = &calls;
     return WEFT_OK;
 }
 
-const weft_driver weft_cpu_driver = {sizeof weft_cpu_driver, "cpu", enumerate, open_device};
+const weft_driver weft_cpu_driver = {
+    .size = sizeof weft_cpu_driver,
+    .name = "cpu",
+    .enumerate = enumerate,
+    .open = open_device,
+    .calls = &calls,
+};
