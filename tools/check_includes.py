@@ -30,6 +30,7 @@ IMPLEMENTED_IN = {
     "tensor.h": "tensor",
     "graph.h": "graph",
     "ops.h": "graph",
+    "segment.h": "graph",
     "device.h": "device",
     "driver.h": "device",
     "plan.h": "plan",

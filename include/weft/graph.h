@@ -63,6 +63,8 @@ WEFT_API weft_dim weft_size_of(const weft_graph *graph, weft_value value, int ax
 
 /* ---- Named values. Inputs, weights, state and outputs share one set of names. ---- */
 
+typedef enum weft_role { WEFT_ROLE_INPUT, WEFT_ROLE_WEIGHT, WEFT_ROLE_STATE, WEFT_ROLE_OUTPUT } weft_role;
+
 /* Given at each run. */
 WEFT_API weft_value weft_input(weft_graph *graph, const char *name, weft_type type, weft_shape shape);
 /* Given once, to the session, and never written. The plan must fix any symbol in its shape. */

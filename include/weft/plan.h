@@ -45,8 +45,6 @@ typedef struct weft_memory_use {
 WEFT_API weft_device *weft_plan_device(const weft_plan *plan, size_t index);
 WEFT_API weft_memory_use weft_plan_memory(const weft_plan *plan, size_t device_index);
 
-typedef enum weft_role { WEFT_ROLE_INPUT, WEFT_ROLE_WEIGHT, WEFT_ROLE_STATE, WEFT_ROLE_OUTPUT } weft_role;
-
 /* A name that a session binds. Weights that no run needs have none. */
 typedef struct weft_port {
     const char *name;

@@ -4,7 +4,6 @@
 
 #include "base/map.h"
 
-#include <weft/plan.h>
 #include <weft/segment.h>
 
 typedef struct weft_interval {
