@@ -12,8 +12,9 @@ static void print_json(const weft_device_info *device, bool is_first)
     cli_print_json_string(device->name);
     printf(", \"description\": ");
     cli_print_json_string(device->description);
-    printf(", \"kind\": \"%s\", \"memory_free\": %" PRIu64 ", \"memory_total\": %" PRIu64 "}",
-           weft_device_kind_name(device->kind), device->memory_free, device->memory_total);
+    printf(", \"kind\": \"%s\", \"memory_free\": %" PRIu64 ", \"memory_total\": %" PRIu64 ", \"automatic\": %s}",
+           weft_device_kind_name(device->kind), device->memory_free, device->memory_total,
+           device->automatic ? "true" : "false");
 }
 
 static void print_row(const weft_device_info *device)
@@ -22,7 +23,21 @@ static void print_row(const weft_device_info *device)
     printf(" %-11s %10s %10s  ", weft_device_kind_name(device->kind), cli_format_bytes(device->memory_free).text,
            cli_format_bytes(device->memory_total).text);
     cli_print_padded(device->description, 0);
-    putchar('\n');
+    puts(device->automatic ? "" : " (used only when named)");
+}
+
+/* Why a driver has no device, or a plugin was skipped. */
+static weft_status print_problems(weft_error *error)
+{
+    for (size_t i = 0; i < weft_driver_count(); i++) {
+        weft_driver_info driver = {.size = sizeof driver};
+        WEFT_TRY(weft_driver_describe(i, &driver, error));
+        if (!driver.problem) continue;
+        weft_error line; /* escapes what a file's name may hold */
+        weft_fail(&line, WEFT_NOT_FOUND, "%s: %s", driver.path ? driver.path : driver.name, driver.problem);
+        fprintf(stderr, "weft: skipped %s\n", line.message);
+    }
+    return WEFT_OK;
 }
 
 static weft_status devices(const cli_arguments *arguments, weft_error *error)
@@ -36,7 +51,8 @@ static weft_status devices(const cli_arguments *arguments, weft_error *error)
         else print_row(&device);
     }
     if (arguments->json) puts("\n]");
-    return WEFT_OK;
+    WEFT_TRY(cli_flush(error));
+    return print_problems(error);
 }
 
 const cli_command cli_devices = {"devices", DEVICES, "[--json]", "List the devices and their memory", devices};

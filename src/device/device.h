@@ -10,6 +10,7 @@ struct weft_device {
     atomic_int references;
     weft_device_calls calls;
     void *handle;
+    const struct weft_listed_device *listed;
     weft_device_info info; /* as it was when opened */
 };
 

@@ -1,8 +1,13 @@
-/* Finding and opening devices. */
-#include "base/error.h"
-#include "device/device.h"
-#include "graph/text.h"
+/* The table of drivers, each of which is started when it is first needed. */
+#include "device/registry.h"
 
+#include "base/error.h"
+#include "base/memory.h"
+#include "device/contract.h"
+#include "device/plugins.h"
+
+#include <pthread.h>
+#include <stdio.h>
 #include <string.h>
 #include <strings.h>
 
@@ -12,108 +17,186 @@ WEFT_BUILT_IN_DRIVERS
 #undef DRIVER
 
 #define DRIVER(name) &weft_##name##_driver,
-static const weft_driver *const drivers[] = {WEFT_BUILT_IN_DRIVERS NULL};
+static const weft_driver *const built_in[] = {WEFT_BUILT_IN_DRIVERS};
 #undef DRIVER
 
-typedef struct listing {
-    size_t driver;
-    size_t next; /* one more than the device's index within its driver */
-    weft_device_info info;
-} listing;
+enum { NOT_BEGUN, BEGUN, DONE };
 
-/* Moves to the next device. All zeros is before the first. */
-static bool advance(listing *at)
+/* Writers hold the lock; readers follow the atomic counts and stages. It is recursive because a driver may look up
+ * other devices while it loads or lists its own. */
+static pthread_mutex_t lock;
+static weft_listed_driver drivers[WEFT_MAX_DRIVERS];
+static atomic_size_t driver_count;
+static weft_driver_report skipped[64];
+static atomic_int plugin_loading;
+static size_t skipped_count; /* read only once the plugins are loaded */
+
+/* Does `work` once. Other threads wait for it; a call from within it returns at once. */
+static void run_once(atomic_int *stage, void (*work)(void *), void *argument)
 {
-    for (; drivers[at->driver]; at->driver++, at->next = 0) {
-        at->info = (weft_device_info){.size = sizeof at->info};
-        if (drivers[at->driver]->enumerate(at->next++, &at->info, NULL) == WEFT_OK) return true;
+    if (*stage == DONE) return;
+    pthread_mutex_lock(&lock);
+    if (*stage == NOT_BEGUN) {
+        *stage = BEGUN;
+        work(argument);
+        *stage = DONE;
     }
-    return false;
+    pthread_mutex_unlock(&lock);
 }
 
-const char *weft_device_kind_name(weft_device_kind kind)
+static void start_report(weft_driver_report *report, const char *name, const char *path)
 {
-    static const char *const names[] = {"cpu", "gpu", "accelerator", "remote"};
-    return (unsigned)kind < WEFT_COUNT(names) ? names[kind] : "unknown";
+    snprintf(report->name, sizeof report->name, "%s", name);
+    snprintf(report->path, sizeof report->path, "%s", path ? path : "");
 }
 
-size_t weft_device_count(void)
+static weft_listed_driver *known_driver(const char *name, size_t length)
 {
-    size_t count = 0;
-    for (listing at = {0}; advance(&at);) count++;
-    return count;
+    for (size_t i = 0; i < driver_count; i++)
+        if (strncasecmp(drivers[i].report.name, name, length) == 0 && !drivers[i].report.name[length])
+            return &drivers[i];
+    return NULL;
 }
 
-/* Fills as much of the caller's struct as both sides know of. */
-static weft_status give_info(weft_device_info full, weft_device_info *info, weft_error *error)
+weft_status weft_registry_add(const weft_driver *driver, const char *path, weft_error *error)
 {
-    if (!info || info->size < sizeof info->size)
-        return WEFT_FAIL(error, WEFT_INVALID, "the device info's size is not set");
-    full.size = info->size;
-    memcpy(info, &full, info->size < sizeof full ? info->size : sizeof full);
+    weft_driver table;
+    weft_device_calls calls;
+    WEFT_TRY(weft_read_driver(driver, &table, &calls, error));
+    const weft_listed_driver *same = known_driver(table.name, strlen(table.name));
+    if (same && same->given == driver) return WEFT_OK;
+    if (same)
+        return WEFT_FAIL(error, WEFT_INVALID, "there is already a driver named '%s'%s%s", table.name,
+                         *same->report.path ? ", from " : "", same->report.path);
+    if (driver_count == WEFT_MAX_DRIVERS)
+        return WEFT_FAIL(error, WEFT_UNSUPPORTED, "weft holds no more than %d drivers", WEFT_MAX_DRIVERS);
+    weft_listed_driver *added = &drivers[driver_count];
+    added->given = driver;
+    added->table = table;
+    added->calls = calls;
+    start_report(&added->report, table.name, path);
+    driver_count++;
     return WEFT_OK;
 }
 
-weft_status weft_device_describe(size_t index, weft_device_info *info, weft_error *error)
+void weft_registry_skip(const char *name, const char *path, const weft_error *problem)
 {
-    size_t count = 0;
-    for (listing at = {0}; advance(&at); count++)
-        if (count == index) return give_info(at.info, info, error);
-    return WEFT_FAIL(error, WEFT_NOT_FOUND, "there is no device %zu: there are %zu", index, count);
-}
-
-weft_status weft_device_query(weft_device *device, weft_device_info *info, weft_error *error)
-{
-    if (!device) return WEFT_FAIL(error, WEFT_INVALID, "the device is NULL");
-    weft_device_info full = {.size = sizeof full};
-    WEFT_TRY(device->calls.info(device->handle, &full, error));
-    return give_info(full, info, error);
-}
-
-static weft_status find(const char *name, listing *at, weft_error *error)
-{
-    weft_text known = {0};
-    while (advance(at)) {
-        if (strcasecmp(at->info.name, name) == 0) return WEFT_OK;
-        weft_text_add(&known, "%s%s", known.length ? ", " : "", at->info.name);
+    if (skipped_count == WEFT_COUNT(skipped)) return;
+    weft_driver_report *report = &skipped[skipped_count++];
+    if (skipped_count == WEFT_COUNT(skipped)) {
+        start_report(report, "plugins", NULL);
+        weft_fail(&report->problem, WEFT_UNSUPPORTED, "more were skipped than can be listed");
+    } else {
+        start_report(report, name, path);
+        report->problem = *problem;
     }
-    return WEFT_FAIL(error, WEFT_NOT_FOUND, "there is no device '%s'; the devices are %s", name, known.characters);
 }
 
-weft_device *weft_device_open(const char *name, const weft_device_options *options, weft_error *error)
+/* The strings become the registry's own, so that they last whatever the driver does with its copies. */
+static weft_status name_device(weft_listed_device *device, weft_error *error)
 {
-    weft_device_options full = {0};
-    listing at = {0};
-    if (weft_read_options(&full, sizeof full, options, error) != WEFT_OK ||
-        find(name ? name : "cpu", &at, error) != WEFT_OK)
-        return NULL;
-    full.size = sizeof full;
-    weft_device *device = weft_allocate(1, sizeof *device, error);
-    const weft_device_calls *calls = drivers[at.driver]->calls;
-    if (!device || drivers[at.driver]->open(at.next - 1, &full, &device->handle, error) != WEFT_OK) {
-        weft_free(device);
-        return NULL;
+    const weft_listed_driver *driver = device->driver;
+    weft_device_info *info = &device->info;
+    if (info->name) {
+        WEFT_TRY(weft_check_device_name(info->name, sizeof device->name - 1, driver->report.name, error));
+        snprintf(device->name, sizeof device->name, "%s", info->name);
+    } else {
+        snprintf(device->name, sizeof device->name, "%s:%zu", driver->report.name, device->index);
     }
-    atomic_init(&device->references, 1);
-    memcpy(&device->calls, calls, calls->size < sizeof *calls ? calls->size : sizeof *calls);
-    device->info = at.info;
-    return device;
+    for (size_t i = 0; i < device->index; i++)
+        if (strcasecmp(driver->devices[i].name, device->name) == 0)
+            return WEFT_FAIL(error, WEFT_INVALID, "its name, '%s', is also device %zu's", device->name, i);
+    snprintf(device->description, sizeof device->description, "%s", info->description ? info->description : "");
+    info->name = device->name;
+    info->description = device->description;
+    info->driver = driver->report.name;
+    return WEFT_OK;
 }
 
-weft_device *weft_device_retain(weft_device *device)
+static weft_status enumerate_devices(weft_listed_driver *driver, weft_error *error)
 {
-    if (device) atomic_fetch_add(&device->references, 1);
-    return device;
+    for (size_t index = 0;; index++) {
+        weft_device_info info;
+        weft_status status = weft_ask_driver(&driver->table, index, &info, error);
+        if (status == WEFT_NOT_FOUND && index > 0) {
+            driver->device_count = index;
+            return WEFT_OK;
+        }
+        if (status != WEFT_OK) return index ? weft_prefix_error(error, status, "device %zu", index) : status;
+        if (index == WEFT_MAX_DRIVER_DEVICES)
+            return WEFT_FAIL(error, WEFT_UNSUPPORTED, "it lists more than %d devices", WEFT_MAX_DRIVER_DEVICES);
+        driver->devices[index] = (weft_listed_device){.driver = driver, .index = index, .info = info};
+        WEFT_TRY(weft_prefix_error(error, name_device(&driver->devices[index], error), "device %zu", index));
+    }
 }
 
-void weft_device_release(weft_device *device)
+static void list_devices(void *argument)
 {
-    if (!device || atomic_fetch_sub(&device->references, 1) > 1) return;
-    device->calls.close(device->handle);
-    weft_free(device);
+    weft_listed_driver *driver = argument;
+    weft_error error;
+    if (enumerate_devices(driver, &error) != WEFT_OK) driver->report.problem = error;
 }
 
-weft_status weft_device_finish(weft_device *device, weft_status status, const weft_ticket *ticket, weft_error *error)
+static const weft_listed_driver *with_devices(weft_listed_driver *driver)
 {
-    return status == WEFT_OK && *ticket ? device->calls.wait(device->handle, *ticket, error) : status;
+    if (driver) run_once(&driver->listing, list_devices, driver);
+    return driver;
+}
+
+static void add_built_in_drivers(void)
+{
+    pthread_mutexattr_t attributes;
+    pthread_mutexattr_init(&attributes);
+    pthread_mutexattr_settype(&attributes, PTHREAD_MUTEX_RECURSIVE);
+    pthread_mutex_init(&lock, &attributes);
+    pthread_mutexattr_destroy(&attributes);
+    for (size_t i = 0; i < WEFT_COUNT(built_in); i++) {
+        weft_error error;
+        if (weft_registry_add(built_in[i], NULL, &error) != WEFT_OK)
+            weft_registry_skip(built_in[i]->name, NULL, &error);
+    }
+    /* Now, so that the CPU's users never wait for a thread that is loading a GPU's runtime. */
+    with_devices(&drivers[0]);
+}
+
+static void start_registry(void)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, add_built_in_drivers);
+}
+
+static void load_plugins(void *unused)
+{
+    (void)unused;
+    weft_load_plugins();
+}
+
+const weft_listed_driver *weft_registry_driver(size_t index)
+{
+    start_registry();
+    if (index >= driver_count) run_once(&plugin_loading, load_plugins, NULL);
+    return index < driver_count ? with_devices(&drivers[index]) : NULL;
+}
+
+const weft_listed_driver *weft_registry_named_driver(const char *name, size_t length)
+{
+    start_registry();
+    if (!known_driver(name, length)) run_once(&plugin_loading, load_plugins, NULL);
+    return with_devices(known_driver(name, length));
+}
+
+const weft_driver_report *weft_registry_skipped(size_t index)
+{
+    start_registry();
+    run_once(&plugin_loading, load_plugins, NULL);
+    return index < skipped_count ? &skipped[index] : NULL;
+}
+
+weft_status weft_driver_register(const weft_driver *driver, weft_error *error)
+{
+    start_registry();
+    pthread_mutex_lock(&lock);
+    weft_status status = weft_registry_add(driver, NULL, error);
+    pthread_mutex_unlock(&lock);
+    return status;
 }

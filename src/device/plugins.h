@@ -1,0 +1,8 @@
+/* Finds and loads driver plugins. */
+#ifndef WEFT_DEVICE_PLUGINS_H
+#define WEFT_DEVICE_PLUGINS_H
+
+/* Gives the registry each plugin's driver, or the reason for skipping it. Called once, under the registry's lock. */
+void weft_load_plugins(void);
+
+#endif
