@@ -100,7 +100,7 @@ WEFT_API weft_value weft_argmax(weft_graph *graph, weft_value x, int axis);
 /* The I32 positions of the k largest, largest first; weft_gather gives their values. Here and in weft_argmax the first
  * of equals wins, and NaN counts as least. */
 WEFT_API weft_value weft_top_k(weft_graph *graph, weft_value x, weft_dim k, int axis);
-/* A row that is all -infinity gives zeros. */
+/* A row that is all -infinity gives zeros. Here and in attention, a share below 1e-34 may become zero. */
 WEFT_API weft_value weft_softmax(weft_graph *graph, weft_value x, int axis);
 
 /* ---- Layers, on F32 activations ---- */
