@@ -1,0 +1,21 @@
+/* The devices and kernel sets that trials run on. */
+#ifndef WEFT_TESTS_TARGETS_H
+#define WEFT_TESTS_TARGETS_H
+
+#include "trial.h"
+
+/* A cmocka group's setup and teardown. */
+int open_targets(void **unused);
+int close_targets(void **unused);
+
+#define RUN_TRIALS(tests) cmocka_run_group_tests(tests, open_targets, close_targets)
+
+/* Plans the first round's graph in each way on each target, and runs every round on it. `error` says where a result
+ * first strayed from its reference, or changed with the number of threads. */
+weft_status check_on_every_target(const trial_round *rounds, size_t round_count, weft_error *error);
+
+/* The same for one plan. `digest` sums up the bits of every output. */
+weft_status check_plan(const trial_round *rounds, size_t round_count, const weft_plan_options *options,
+                       uint64_t *digest, weft_error *error);
+
+#endif
