@@ -51,8 +51,9 @@ static void print_timings(const run_state *state, size_t prompt_count, const wef
                 weft_context_describe(state->context)->longest);
     /* The first token's logits came with the prompt. */
     size_t runs = result->count - (result->stop != WEFT_STOP_END_TOKEN);
-    fprintf(stderr, "prompt: %zu tokens, %.1f tokens/s; generated: %zu tokens", prompt_count,
-            (double)prompt_count / result->prompt_seconds, result->count);
+    fprintf(stderr, "prompt: %zu token%s, %.1f tokens/s; ", prompt_count, prompt_count == 1 ? "" : "s",
+            (double)prompt_count / result->prompt_seconds);
+    fprintf(stderr, "generated: %zu token%s", result->count, result->count == 1 ? "" : "s");
     if (runs) fprintf(stderr, ", %.1f tokens/s", (double)runs / result->generation_seconds);
     fputc('\n', stderr);
 }

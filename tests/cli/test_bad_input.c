@@ -51,6 +51,7 @@ TEST(settings_that_contradict_the_tensors_or_that_weft_lacks)
     } cases[] = {
         {{"general.architecture", .value = WORD("mamba\n\033[2J")}, "unknown architecture \"mamba"},
         {{.key = "general.architecture"}, "no architecture"},
+        {{.key = "llama.attention.layer_norm_rms_epsilon"}, "epsilon is missing"},
         {{.key = "llama.embedding_length"}, "llama.embedding_length is missing"},
         {{"llama.block_count", .value = COUNT(3)}, "blk.2.attn_norm.weight is missing"},
         {{"llama.block_count", .value = COUNT(16000000)}, "blk.2.attn_norm.weight is missing"},
@@ -102,7 +103,7 @@ TEST(headers_that_the_file_cannot_back)
         {rank + 4, 8, 1ULL << 62, name},
         {rank + 20, 4, 999, "999"},
         {rank + 20, 4, 20, "IQ4_NL"},
-        /* of the same size */ {rank + 24, 8, 1ULL << 50, name},
+        /* of the same size */ {rank + 24, 8, 1ULL << 50, "blk.0.attn_"},
         {rank + 24, 8, 0, "overlap"},
     };
     for (size_t i = 0; i < WEFT_COUNT(patches); i++) {

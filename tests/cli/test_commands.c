@@ -75,7 +75,7 @@ TEST(a_full_context_ends_the_text_and_says_so)
     outcome result = WEFT("run", "-m", "models/gpt2", "--ignore-eos", "-c", "10");
     succeeded(result);
     assert_contains(result.errors, "the context of 10 tokens is full");
-    assert_contains(result.errors, "prompt: 1 tokens");
+    assert_contains(result.errors, "prompt: 1 token,");
     assert_contains(result.errors, "generated: 10 tokens");
 }
 

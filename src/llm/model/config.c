@@ -66,7 +66,7 @@ static const field fields[] = {
     {AT(key_width), SIZE, {".attention.key_length"}, {"head_dim"}, .largest = LARGEST_HEAD},
     {AT(value_width), SIZE, {".attention.value_length"}, {"head_dim"}, .largest = LARGEST_HEAD},
     {AT(epsilon), REAL, {".attention.layer_norm_rms_epsilon", ".attention.layer_norm_epsilon"},
-     {"rms_norm_eps", "layer_norm_epsilon"}, .largest = 1},
+     {"rms_norm_eps", "layer_norm_epsilon"}, .required = true, .largest = 1},
     {AT(activation), CHOICE, {NULL}, {"hidden_act", "activation_function"}, .choices = activations},
     {AT(attention_bias), PRESENCE, .folder = {"attention_bias"}},
     {AT(feed_forward_bias), PRESENCE, .folder = {"mlp_bias"}},
@@ -177,6 +177,7 @@ static weft_status check_refusals(const weft_checkpoint *checkpoint, weft_error 
 
 static weft_status read_sizes(weft_config *config, const weft_checkpoint *checkpoint, weft_error *error)
 {
+    if (checkpoint->gguf) config->epsilon = 0; /* only transformers has a default for it */
     for (size_t i = 0; i < WEFT_COUNT(fields); i++) WEFT_TRY(read_field(config, checkpoint, &fields[i], error));
     if (!config->feed_forward) config->feed_forward = 4 * config->width;
     if (!config->key_heads) config->key_heads = config->heads;

@@ -10,9 +10,10 @@ enum {
     PAGE_SIZE = 128,
     DEFAULT_BATCH = 512,
     LEAST_SHRUNK_CAPACITY = 4096,
+    LARGEST_DEFAULT_CAPACITY = 1 << 20, /* nothing in a file backs the context that it claims */
     MOST_SEQUENCES = 1 << 16,
     /* Logits for a whole batch would outweigh all other scratch, so a run ends early when it has this many bytes. */
-    LOGIT_BYTES = 32 << 20,
+    LOGIT_BYTES = 16 << 20,
 };
 
 /* One way to lay out a context. */
@@ -56,7 +57,7 @@ static weft_status first_attempt(const weft_model *model, const weft_context_opt
     first->may_shrink = !options->capacity;
     first->capacity = options->capacity ? options->capacity : config->context * sizes->sequences;
     if (has_learned_positions(config)) first->capacity = weft_min(first->capacity, config->context * sizes->sequences);
-    if (first->may_shrink) first->capacity = weft_min(first->capacity, WEFT_LARGEST_SIZE);
+    if (first->may_shrink) first->capacity = weft_min(first->capacity, LARGEST_DEFAULT_CAPACITY);
     WEFT_TRY(read_cache_type(options->key_type, config->key_width, &sizes->key_type, error));
     return read_cache_type(options->value_type, config->value_width, &sizes->value_type, error);
 }
