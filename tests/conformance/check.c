@@ -39,14 +39,25 @@ static weft_tensors tensors_of(const trial_round *round, weft_role role, weft_te
     return list;
 }
 
-/* Gives an output a poisoned buffer with a margin, so that both gaps and overruns show. */
-static weft_status poison(weft_session *session, const weft_port *port, weft_error *error)
+/* Moves each output to a buffer with a margin. Poisoned before a run, it shows both gaps and overruns. */
+static weft_status add_margins(const weft_plan *plan, weft_session *session, weft_error *error)
 {
-    weft_buffer *buffer = weft_buffer_new(port->device, port->bytes + MARGIN_BYTES, error);
-    weft_status status = buffer ? weft_buffer_fill(buffer, 0, POISON, port->bytes + MARGIN_BYTES, error) : error->code;
-    if (status == WEFT_OK) status = weft_session_bind(session, port->name, (weft_binding){.buffer = buffer}, error);
-    weft_buffer_release(buffer);
+    weft_status status = WEFT_OK;
+    for (size_t i = 0; weft_plan_port(plan, i) && status == WEFT_OK; i++) {
+        const weft_port *port = weft_plan_port(plan, i);
+        if (port->role != WEFT_ROLE_OUTPUT) continue;
+        weft_buffer *buffer = weft_buffer_new(port->device, port->bytes + MARGIN_BYTES, error);
+        status = buffer ? weft_session_bind(session, port->name, (weft_binding){.buffer = buffer}, error) : error->code;
+        weft_buffer_release(buffer);
+    }
     return status;
+}
+
+static weft_status poison(weft_session *session, const char *name, weft_error *error)
+{
+    weft_binding binding;
+    if (weft_session_binding(session, name, &binding, error) != WEFT_OK) return error->code;
+    return weft_buffer_fill(binding.buffer, 0, POISON, weft_buffer_bytes(binding.buffer), error);
 }
 
 static weft_status check_margin(weft_session *session, const weft_port *port, weft_error *error)
@@ -102,7 +113,7 @@ static weft_status check_round(const weft_plan *plan, weft_session *session, con
         if (port->role != WEFT_ROLE_OUTPUT) continue;
         references[count] = port->array;
         outputs[count++] = (weft_tensor){.name = port->name, .data = weft_allocate(bytes, 1, NULL), .bytes = bytes};
-        status = poison(session, weft_plan_find_port(plan, port->name), error);
+        status = poison(session, port->name, error);
     }
     if (status != WEFT_OK) goto done;
 
@@ -130,7 +141,7 @@ weft_status check_plan(const trial_round *rounds, size_t round_count, const weft
 
     weft_plan *plan = weft_plan_new(rounds->graph, options, error);
     weft_session *session = weft_session_new(plan, weights, error);
-    weft_status status = session ? WEFT_OK : error->code;
+    weft_status status = session ? add_margins(plan, session, error) : error->code;
     for (size_t i = 0; i < round_count && status == WEFT_OK; i++)
         if (check_round(plan, session, &rounds[i], digest, error) != WEFT_OK)
             status = weft_fail(error, error->code, "ROWS %" PRId64 ": %s", rounds[i].rows, error->message);

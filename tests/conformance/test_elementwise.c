@@ -121,8 +121,9 @@ TRIAL(large_integers_keep_every_bit)
         concat(raised_a, raised_b, 1),
         gather(raised_a, indices, 0),
         gather_rows(raised_b, indices),
+        NULL,
     };
-    for (size_t i = 0; i < WEFT_COUNT(results); i++) {
+    for (size_t i = 0; results[i]; i++) {
         results[i]->value = weft_sub(graph, results[i]->value, large);
         expect(results[i]);
     }

@@ -63,13 +63,13 @@ int64_t choose_below(const char *name, int64_t count)
 
 weft_type choose_type(const char *name, unsigned kinds)
 {
-    const weft_type_info *matches[64];
+    weft_type matches[64];
     size_t count = 0;
     for (size_t i = 0; weft_type_at(i) && count < WEFT_COUNT(matches); i++)
-        if (kinds & 1U << weft_type_at(i)->kind) matches[count++] = weft_type_at(i);
-    const weft_type_info *chosen = matches[next_digit(count)];
-    add_to_label(name, chosen->name);
-    return chosen->type;
+        if (kinds & 1U << weft_type_at(i)->kind) matches[count++] = weft_type_at(i)->type;
+    weft_type chosen = matches[next_digit(count)];
+    add_to_label(name, weft_type_describe(chosen)->name);
+    return chosen;
 }
 
 int64_t choose_any(const char *name, const int64_t *values, size_t count)

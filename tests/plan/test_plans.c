@@ -98,17 +98,23 @@ TEST(a_plan_reports_its_ports_and_memory)
     weft_plan *plan = plan_within(g, (weft_symbol_range){"tokens", 1, 8}, &error);
     weft_graph_free(g);
     ASSERT_MADE(plan);
-    const weft_port expected[] = {
-        {"x", WEFT_ROLE_INPUT, WEFT_F32, 2, {8, 64}, .bytes = 8 * 64 * 4},
-        {"w", WEFT_ROLE_WEIGHT, WEFT_Q4_0, 2, {128, 64}, .bytes = 128 * 2 * 18},
-        {"cache", WEFT_ROLE_STATE, WEFT_F16, 2, {1024, 128}, .bytes = 1024 * 128 * 2},
-        {"y", WEFT_ROLE_OUTPUT, WEFT_F32, 2, {8, 128}, .bytes = 8 * 128 * 4},
+    const struct {
+        const char *name;
+        weft_role role;
+        weft_type type;
+        int64_t shape[2];
+        uint64_t bytes;
+    } expected[] = {
+        {"x", WEFT_ROLE_INPUT, WEFT_F32, {8, 64}, 8 * 64 * 4},
+        {"w", WEFT_ROLE_WEIGHT, WEFT_Q4_0, {128, 64}, 128 * 2 * 18},
+        {"cache", WEFT_ROLE_STATE, WEFT_F16, {1024, 128}, 1024 * 128 * 2},
+        {"y", WEFT_ROLE_OUTPUT, WEFT_F32, {8, 128}, 8 * 128 * 4},
     };
     for (size_t i = 0; i < 4; i++) {
-        const weft_port *port = weft_plan_find_port(plan, expected[i].name), *want = &expected[i];
-        REQUIRE(port && port->role == want->role && port->type == want->type && port->rank == want->rank);
-        assert_memory_equal(port->shape, want->shape, 2 * sizeof *want->shape);
-        assert_int_equal(port->bytes, want->bytes);
+        const weft_port *port = weft_plan_find_port(plan, expected[i].name);
+        REQUIRE(port && port->role == expected[i].role && port->type == expected[i].type && port->rank == 2);
+        assert_memory_equal(port->shape, expected[i].shape, sizeof expected[i].shape);
+        assert_int_equal(port->bytes, expected[i].bytes);
         assert_true(port->layout == WEFT_FILE_LAYOUT && port->device == weft_plan_device(plan, 0));
         assert_ptr_equal(weft_plan_find_port(plan, weft_plan_port(plan, i)->name), weft_plan_port(plan, i));
     }
