@@ -66,8 +66,9 @@ INLINE void multiply_group(code_style style, int vectors, int tokens, const weig
         UNROLL
         for (int token = 0; token < tokens; token++)
             products[token][0] = products[token][1] = start_of(style, &activations[token], part);
+        int end_step = (part + 1) * STEPS / parts;
         UNROLL
-        for (int step = part * STEPS / parts; step < (part + 1) * STEPS / parts; step++) {
+        for (int step = part * STEPS / parts; step < end_step; step++) {
             UNROLL
             for (int token = 0; token < tokens; token++) {
                 words codes = broadcast_word(&activations[token].codes[4 * step]);
