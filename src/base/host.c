@@ -122,7 +122,7 @@ static void apply_memory_limit(const char *folder, void *result)
     }
 }
 
-static void apply_resource_limit(const char *root, int resource, const char *key, weft_host_memory *memory)
+static void apply_resource_limit(const char *root, unsigned resource, const char *key, weft_host_memory *memory)
 {
     struct rlimit limit;
     if (getrlimit(resource, &limit) == 0 && limit.rlim_cur <= INT64_MAX)

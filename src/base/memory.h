@@ -4,6 +4,7 @@
 
 #include <weft/runtime.h>
 
+/* NOLINTNEXTLINE(bugprone-sizeof-expression): an array may hold pointers, and the compiler refuses a mere pointer */
 #define WEFT_COUNT(array) (sizeof(array) / sizeof *(array))
 
 /* The type of a growing array. All zeros is an empty one. */
