@@ -8,3 +8,5 @@ if(TARGET weft-llm)
     add_executable(stream stream.c)
     target_link_libraries(stream PRIVATE weft-llm)
 endif()
+
+add_subdirectory(driver)
