@@ -18,6 +18,7 @@ static float *element(const view *x, int64_t position)
 {
     int64_t offset = 0;
     for (int axis = x->rank - 1; axis >= 0; axis--) {
+        if (x->shape[axis] <= 1) continue;
         offset += position % x->shape[axis] * x->strides[axis];
         position /= x->shape[axis];
     }

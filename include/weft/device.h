@@ -30,19 +30,19 @@ typedef struct weft_device_info {
     size_t size;             /* set by whoever owns the struct */
     const char *name;        /* "cpu", "opencl:0"; the strings last as long as the process */
     const char *description; /* the hardware, for people */
-    weft_device_kind kind;
     uint64_t memory_free;
     uint64_t memory_total;
     uint64_t largest_buffer;
     uint64_t alignment; /* of a binding's offset; a power of two */
-    bool host_memory;   /* its memory is the host's, so it can import */
+    weft_device_kind kind;
     weft_hardware_identity identity;
+    bool host_memory; /* its memory is the host's, so it can import */
 
     /* The registry fills the rest. */
-    const char *driver;
     /* Placement may use it without being told to. False for the host's processor under any name but "cpu", and for a
      * card that a native driver, or else an earlier one, also reaches. */
     bool automatic;
+    const char *driver;
 } weft_device_info;
 
 /* "cpu", "gpu", "accelerator" or "remote", in static storage. */

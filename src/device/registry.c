@@ -17,7 +17,7 @@ WEFT_BUILT_IN_DRIVERS
 #undef DRIVER
 
 #define DRIVER(name) &weft_##name##_driver,
-static const weft_driver *const built_in[] = {WEFT_BUILT_IN_DRIVERS};
+static const weft_driver *const built_in[] = {WEFT_BUILT_IN_DRIVERS NULL};
 #undef DRIVER
 
 enum { NOT_BEGUN, BEGUN, DONE };
@@ -150,7 +150,7 @@ static void add_built_in_drivers(void)
     pthread_mutexattr_settype(&attributes, PTHREAD_MUTEX_RECURSIVE);
     pthread_mutex_init(&lock, &attributes);
     pthread_mutexattr_destroy(&attributes);
-    for (size_t i = 0; i < WEFT_COUNT(built_in); i++) {
+    for (size_t i = 0; built_in[i]; i++) {
         weft_error error;
         if (weft_registry_add(built_in[i], NULL, &error) != WEFT_OK)
             weft_registry_skip(built_in[i]->name, NULL, &error);

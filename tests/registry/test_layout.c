@@ -40,15 +40,15 @@ TEST(what_the_calls_exchange_keeps_its_offsets)
 {
     AT(weft_device_info, name, 8);
     AT(weft_device_info, description, 16);
-    AT(weft_device_info, kind, 24);
-    AT(weft_device_info, memory_free, 32);
-    AT(weft_device_info, memory_total, 40);
-    AT(weft_device_info, largest_buffer, 48);
-    AT(weft_device_info, alignment, 56);
-    AT(weft_device_info, host_memory, 64);
-    AT(weft_device_info, identity, 68);
-    AT(weft_device_info, driver, 96);
-    AT(weft_device_info, automatic, 104);
+    AT(weft_device_info, memory_free, 24);
+    AT(weft_device_info, memory_total, 32);
+    AT(weft_device_info, largest_buffer, 40);
+    AT(weft_device_info, alignment, 48);
+    AT(weft_device_info, kind, 56);
+    AT(weft_device_info, identity, 60);
+    AT(weft_device_info, host_memory, 84);
+    AT(weft_device_info, automatic, 85);
+    AT(weft_device_info, driver, 88);
 
     AT(weft_hardware_identity, pci_domain, 16);
     AT(weft_hardware_identity, pci_bus, 20);

@@ -28,8 +28,8 @@ static int register_drivers(void **state)
 {
     (void)state;
     hollow_count = 0;
-    const weft_driver *drivers[] = {&wide_driver, &hollow_driver, &native_driver, &second_driver, &fickle_driver};
-    for (size_t i = 0; i < WEFT_COUNT(drivers); i++)
+    const weft_driver *drivers[] = {&wide_driver, &hollow_driver, &native_driver, &second_driver, &fickle_driver, NULL};
+    for (size_t i = 0; drivers[i]; i++)
         if (weft_driver_register(drivers[i], NULL) != WEFT_OK) return -1;
     return unsetenv("WEFT_PLUGIN_PATH");
 }
@@ -191,7 +191,8 @@ TEST(a_callers_struct_is_filled_only_as_far_as_its_size)
     weft_error error;
     weft_device_info info = {.size = offsetof(weft_device_info, identity)};
     ASSERT_OK(weft_device_find("native", &info, &error));
-    assert_true(info.size == offsetof(weft_device_info, identity) && info.alignment == 256 && !info.driver);
+    assert_true(info.size == offsetof(weft_device_info, identity) && info.alignment == 256 &&
+                !info.identity.has_pci_address);
     ASSERT_FAILS(weft_device_find("cpu", &(weft_device_info){0}, &error), WEFT_INVALID, "size is not set");
     ASSERT_FAILS(weft_driver_describe(0, NULL, &error), WEFT_INVALID, "size is not set");
 }

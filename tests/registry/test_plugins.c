@@ -146,7 +146,7 @@ TEST(a_file_that_cannot_be_loaded_is_skipped_with_its_reason)
         {"pipe", "is not a regular file"},
         {"folder", "is not a regular file"},
         {"link", "cannot be read: No such file"},
-        {"library", "does not export weft_plugin_driver"},
+        {"plain", "does not export weft_plugin_driver"}, /* the runtime itself, so it must sort after "needy" */
         {"needy", "cannot be loaded: libfake-runtime.so"},
         {"two\\x0alines", "cannot be loaded"},
     };
@@ -154,7 +154,7 @@ TEST(a_file_that_cannot_be_loaded_is_skipped_with_its_reason)
           ": >$to-empty.so && seq 100 >$to-text.so && : >\"$to-two\nlines.so\" &&"
           "head -c 4096 \"$from/libfake-plugin.so\" >$to-half.so && head -c 100 $to-half.so >$to-stub.so &&"
           "mkfifo $to-pipe.so && mkdir $to-folder.so && ln -s gone $to-link.so &&"
-          "cp \"$from/libfake-runtime.so\" $to-library.so && cp \"$from/libneedy-plugin.so\" $to-needy.so");
+          "cp \"$from/libfake-runtime.so\" $to-plain.so && cp \"$from/libneedy-plugin.so\" $to-needy.so");
     assert_skipped("broken", faults, WEFT_COUNT(faults));
 }
 
