@@ -9,20 +9,19 @@
 
 enum { SUCCESS = 0, FAILURE = 1, WRONG_CALL = 2 };
 
-static const cli_command *const commands[] = {&cli_run,   &cli_tokenize, &cli_logits,
-                                              &cli_bench, &cli_inspect,  &cli_devices};
+static const cli_command *const commands[] = {&cli_run,     &cli_tokenize, &cli_logits, &cli_bench,
+                                              &cli_inspect, &cli_devices,  NULL};
 
 static void print_commands(FILE *stream)
 {
     fputs("Usage: weft COMMAND [FLAGS]\n\n", stream);
-    for (size_t i = 0; i < WEFT_COUNT(commands); i++)
-        fprintf(stream, "  %-10s%s\n", commands[i]->name, commands[i]->summary);
+    for (size_t i = 0; commands[i]; i++) fprintf(stream, "  %-10s%s\n", commands[i]->name, commands[i]->summary);
     fputs("\n`weft COMMAND --help` lists a command's flags, and `weft --version` prints the version.\n", stream);
 }
 
 static const cli_command *find_command(const char *name)
 {
-    for (size_t i = 0; i < WEFT_COUNT(commands); i++)
+    for (size_t i = 0; commands[i]; i++)
         if (strcmp(commands[i]->name, name) == 0) return commands[i];
     return NULL;
 }

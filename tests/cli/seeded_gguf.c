@@ -68,7 +68,8 @@ static void write_changed(const char *path, weft_gguf_metadata metadata, change 
     weft_error error;
     weft_gguf_entry entries[32];
     weft_tensor kept[WEFT_COUNT(tensors)];
-    size_t entry_count = 0, kept_count = 0;
+    size_t entry_count = 0, kept_count = 0, zero_bytes = (size_t)changed.vocabulary * 2 * WIDTH + 1;
+    void *zeros = calloc(zero_bytes, 1);
     for (size_t i = 0; i < metadata.count; i++)
         if (!changed.key || strcmp(changed.key, metadata.items[i].key) != 0) entries[entry_count++] = metadata.items[i];
     if (changed.value.items) entries[entry_count++] = (weft_gguf_entry){changed.key, changed.value};
@@ -76,10 +77,16 @@ static void write_changed(const char *path, weft_gguf_metadata metadata, change 
         bool is_changed = changed.tensor && strcmp(changed.tensor, tensors[i].name) == 0;
         kept[kept_count] = tensors[i];
         if (is_changed) kept[kept_count].type = changed.type;
+        if (changed.vocabulary && tensors[i].shape[0] == SEEDED_VOCABULARY) {
+            kept[kept_count].shape[0] = changed.vocabulary;
+            kept[kept_count].data = zeros;
+            kept[kept_count].bytes = zero_bytes;
+        }
         kept_count += !is_changed || changed.type != WEFT_F32;
     }
     ASSERT_OK(
         weft_gguf_write(path, (weft_gguf_metadata){entries, entry_count}, (weft_tensors){kept, kept_count}, &error));
+    free(zeros);
 }
 
 void write_seeded_gguf(const char *path, change changed)

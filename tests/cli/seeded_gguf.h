@@ -12,6 +12,7 @@ typedef struct change {
     weft_gguf_value value;
     const char *tensor; /* given `type` if that is not F32, or else left out */
     weft_type type;
+    int64_t vocabulary; /* of the two tensors that have one, which are then zeros */
 } change;
 
 #define UNCHANGED ((change){0})

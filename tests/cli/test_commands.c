@@ -165,11 +165,11 @@ TEST(devices_lists_the_cpu)
 
 TEST(inspect_shows_each_kind_of_file_and_escapes_its_text)
 {
-    write_seeded_gguf("named.gguf", (change){"odd\033]0;key", .value = WORD("é\n\033[2J\xC2\x9B\xE2\x80\xAE\xFF\"\0")});
+    write_seeded_gguf("named.gguf", (change){"odd\033]0;key", .value = WORD("é\n\033[2J\xC2\x9B\xE2\x80\x8B\xFF\"\0")});
     const char *summary = succeeded(WEFT("inspect", "named.gguf"));
     assert_contains(summary, "model: llama, 0.9 M parameters, 2 layers");
     assert_contains(summary, "odd\\u001b]0;key");
-    assert_contains(summary, "string \"é\\n\\u001b[2J\\u009b\\u202e\\xFF\\\"\\u0000\"\n");
+    assert_contains(summary, "string \"é\\n\\u001b[2J\\u009b\\u200b\\xFF\\\"\\u0000\"\n");
     assert_contains(summary, "string[286] \"<unk>\", \"<s>\"");
     assert_contains(summary, "Q6_K      26.2 KiB  [128, 256]\n");
 

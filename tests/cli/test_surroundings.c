@@ -89,6 +89,18 @@ TEST(scarce_memory_shrinks_only_a_context_that_nobody_chose)
     assert_refused(WEFT_WITH(scarce, "run", "-m", "vast.gguf", "-c", "1048576"), 1, "vast.gguf", "memory");
 }
 
+TEST(scarce_memory_leaves_weights_unpacked)
+{
+    if (!CAN_LIMIT_MEMORY) SKIP("a limit on address space does not work under a sanitizer or an emulator");
+    /* The file has 209 MiB, and a packed output head would add 136. */
+    write_seeded_gguf("wide.gguf", (change){.key = "tokenizer.ggml.model", .vocabulary = 1 << 19});
+    const char **words = WORDS("logits", "-m", "wide.gguf", "--tokens", "1", "-t", "1", "-o", "wide.npy");
+    outcome unpacked = finish(start(IN(.memory_limit = 330 << 20), words));
+    succeeded(unpacked);
+    assert_contains(unpacked.errors, "the weights are not packed");
+    assert_refused(finish(start(IN(.memory_limit = 150 << 20), words)), 1, "wide.gguf", "memory");
+}
+
 TEST(only_a_terminal_gets_a_progress_bar)
 {
     char shown[8192] = "";
@@ -114,6 +126,7 @@ int main(void)
         cmocka_unit_test(a_model_that_is_cut_short_during_a_run_is_reported),
         cmocka_unit_test(a_full_disk_is_a_failure_and_spoils_no_file),
         cmocka_unit_test(scarce_memory_shrinks_only_a_context_that_nobody_chose),
+        cmocka_unit_test(scarce_memory_leaves_weights_unpacked),
         cmocka_unit_test(only_a_terminal_gets_a_progress_bar),
     };
     return cmocka_run_group_tests(tests, enter_scratch_folder, leave_scratch_folder);

@@ -127,7 +127,7 @@ def record_real(name: str) -> None:
     picked, lead = greedy(model, tokens)
     continuation = tokenizer.decode(picked, clean_up_tokenization_spaces=False)
     print(f"{name}: {len(tokens)} tokens, least lead {lead:.4f}: {continuation!r}")
-    arrays = {
+    arrays: dict[str, Any] = {
         "tokens": np.array(tokens, np.int32),
         "columns": columns,
         "logits": np.take_along_axis(logits, columns, axis=1),

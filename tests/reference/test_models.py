@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import subprocess
 import tempfile
 import unittest
@@ -10,7 +11,7 @@ from pathlib import Path
 import gguf
 import numpy as np
 import safetensors
-from safetensors.numpy import load_file
+from safetensors.numpy import load_file, save_file
 
 WEFT = Path(os.environ["WEFT_BUILD_DIR"]) / "weft"
 DATA = Path(__file__).resolve().parent / "models"
@@ -121,3 +122,20 @@ class SeededModels(unittest.TestCase):
                 logits = logits_of(Path(folder) / "model.gguf", expected["tokens"])
                 np.testing.assert_allclose(logits[expected["rows"]], expected["logits"], rtol=0, atol=2e-4)
                 np.testing.assert_allclose(logits, logits_of(DATA / name, expected["tokens"]), rtol=0, atol=2e-4)
+
+    def test_other_ways_to_save_gpt2_give_the_same_logits(self):
+        saved = load_file(DATA / "gpt2" / "model.safetensors")
+        embedding = saved.pop("transformer.wte.weight")
+        masks = {"h.0.attn.bias": np.tri(200, dtype=bool)[None, None], "h.0.attn.masked_bias": np.array(-1e4, "f4")}
+        bare = {name.removeprefix("transformer."): values for name, values in saved.items()}
+        ways = {
+            "without a head, and with masks": {**bare, "wte.weight": embedding, **masks},
+            "with only the head of the tied pair": {**saved, "lm_head.weight": embedding},
+            "with both": {**saved, "transformer.wte.weight": embedding, "lm_head.weight": embedding},
+        }
+        expected = logits_of(DATA / "gpt2", [3, 1, 4])
+        for way, tensors in ways.items():
+            with self.subTest(way), tempfile.TemporaryDirectory() as folder:
+                shutil.copy(DATA / "gpt2" / "config.json", folder)
+                save_file(tensors, Path(folder) / "model.safetensors")
+                np.testing.assert_allclose(logits_of(folder, [3, 1, 4]), expected, rtol=0, atol=1e-5)

@@ -37,14 +37,14 @@ static const choice rope_scalings[] = {
 
 typedef enum field_kind { SIZE, REAL, PRESENCE, CHOICE } field_kind;
 
-#define MOST_SPELLINGS 4
+enum { OPTIONAL = false, NEEDED = true, MOST_SPELLINGS = 4 };
 
 typedef struct field {
     size_t offset;
     field_kind kind;
+    bool required;                    /* unless the architecture has a default */
     const char *gguf[MOST_SPELLINGS]; /* of several keys, the first that is present counts */
     const char *folder[MOST_SPELLINGS];
-    bool required; /* unless the architecture has a default */
     double largest;
     const choice *choices;
 } field;
@@ -55,37 +55,37 @@ typedef struct field {
 
 /* clang-format off */
 static const field fields[] = {
-    {AT(layers), SIZE, {".block_count"}, {"num_hidden_layers", "n_layer"}, .required = true, .largest = WEFT_LARGEST_SIZE},
-    {AT(width), SIZE, {".embedding_length"}, {"hidden_size", "n_embd"}, .required = true, .largest = WEFT_LARGEST_SIZE},
-    {AT(feed_forward), SIZE, {".feed_forward_length"}, {"intermediate_size", "n_inner"}, .largest = WEFT_LARGEST_SIZE},
-    {AT(vocabulary), SIZE, {".vocab_size"}, {"vocab_size"}, .largest = WEFT_LARGEST_SIZE},
-    {AT(context), SIZE, {".context_length"}, {"max_position_embeddings", "n_positions"}, .largest = UINT32_MAX},
-    {AT(heads), SIZE, {".attention.head_count"}, {"num_attention_heads", "n_head"}, .required = true,
-     .largest = LARGEST_HEAD},
-    {AT(key_heads), SIZE, {".attention.head_count_kv"}, {"num_key_value_heads"}, .largest = LARGEST_HEAD},
-    {AT(key_width), SIZE, {".attention.key_length"}, {"head_dim"}, .largest = LARGEST_HEAD},
-    {AT(value_width), SIZE, {".attention.value_length"}, {"head_dim"}, .largest = LARGEST_HEAD},
-    {AT(epsilon), REAL, {".attention.layer_norm_rms_epsilon", ".attention.layer_norm_epsilon"},
-     {"rms_norm_eps", "layer_norm_epsilon"}, .required = true, .largest = 1},
-    {AT(activation), CHOICE, {NULL}, {"hidden_act", "activation_function"}, .choices = activations},
-    {AT(attention_bias), PRESENCE, .folder = {"attention_bias"}},
-    {AT(feed_forward_bias), PRESENCE, .folder = {"mlp_bias"}},
-    {AT(tied), PRESENCE, .folder = {"tie_word_embeddings"}},
+    {AT(layers), SIZE, NEEDED, {".block_count"}, {"num_hidden_layers", "n_layer"}, .largest = WEFT_LARGEST_SIZE},
+    {AT(width), SIZE, NEEDED, {".embedding_length"}, {"hidden_size", "n_embd"}, .largest = WEFT_LARGEST_SIZE},
+    {AT(feed_forward), SIZE, OPTIONAL, {".feed_forward_length"}, {"intermediate_size", "n_inner"},
+     .largest = WEFT_LARGEST_SIZE},
+    {AT(vocabulary), SIZE, OPTIONAL, {".vocab_size"}, {"vocab_size"}, .largest = WEFT_LARGEST_SIZE},
+    {AT(context), SIZE, OPTIONAL, {".context_length"}, {"max_position_embeddings", "n_positions"},
+     .largest = UINT32_MAX},
+    {AT(heads), SIZE, NEEDED, {".attention.head_count"}, {"num_attention_heads", "n_head"}, .largest = LARGEST_HEAD},
+    {AT(key_heads), SIZE, OPTIONAL, {".attention.head_count_kv"}, {"num_key_value_heads"}, .largest = LARGEST_HEAD},
+    {AT(key_width), SIZE, OPTIONAL, {".attention.key_length"}, {"head_dim"}, .largest = LARGEST_HEAD},
+    {AT(value_width), SIZE, OPTIONAL, {".attention.value_length"}, {"head_dim"}, .largest = LARGEST_HEAD},
+    {AT(epsilon), REAL, NEEDED, {".attention.layer_norm_rms_epsilon", ".attention.layer_norm_epsilon"},
+     {"rms_norm_eps", "layer_norm_epsilon"}, .largest = 1},
+    {AT(activation), CHOICE, OPTIONAL, {NULL}, {"hidden_act", "activation_function"}, .choices = activations},
+    {AT(attention_bias), PRESENCE, OPTIONAL, .folder = {"attention_bias"}},
+    {AT(feed_forward_bias), PRESENCE, OPTIONAL, .folder = {"mlp_bias"}},
+    {AT(tied), PRESENCE, OPTIONAL, .folder = {"tie_word_embeddings"}},
 };
 
 static const field rope_fields[] = {
-    {AT(rope.base), REAL, {".rope.freq_base"}, {IN_ROPE("rope_theta"), "rope_theta"}, .required = true,
-     .largest = FLT_MAX},
-    {AT(rope.width), SIZE, {".rope.dimension_count"}, .largest = LARGEST_HEAD},
-    {AT(rope.scaling), CHOICE, {".rope.scaling.type"},
+    {AT(rope.base), REAL, NEEDED, {".rope.freq_base"}, {IN_ROPE("rope_theta"), "rope_theta"}, .largest = FLT_MAX},
+    {AT(rope.width), SIZE, OPTIONAL, {".rope.dimension_count"}, .largest = LARGEST_HEAD},
+    {AT(rope.scaling), CHOICE, OPTIONAL, {".rope.scaling.type"},
      {"rope_scaling.rope_type", "rope_scaling.type", "rope_parameters.rope_type", "rope_parameters.type"},
      .choices = rope_scalings},
-    {AT(rope.factor), REAL, {".rope.scaling.factor", ".rope.scale_linear"}, {IN_ROPE("factor")}, .largest = FLT_MAX},
-    {AT(rope.low_frequency_factor), REAL, .folder = {IN_ROPE("low_freq_factor")}, .largest = FLT_MAX},
-    {AT(rope.high_frequency_factor), REAL, .folder = {IN_ROPE("high_freq_factor")}, .largest = FLT_MAX},
-    {AT(rope.original_context), SIZE,
-     .folder = {"original_max_position_embeddings", IN_ROPE("original_max_position_embeddings")},
-     .largest = UINT32_MAX},
+    {AT(rope.factor), REAL, OPTIONAL, {".rope.scaling.factor", ".rope.scale_linear"}, {IN_ROPE("factor")},
+     .largest = FLT_MAX},
+    {AT(rope.low_frequency_factor), REAL, OPTIONAL, {NULL}, {IN_ROPE("low_freq_factor")}, .largest = FLT_MAX},
+    {AT(rope.high_frequency_factor), REAL, OPTIONAL, {NULL}, {IN_ROPE("high_freq_factor")}, .largest = FLT_MAX},
+    {AT(rope.original_context), SIZE, OPTIONAL, {NULL},
+     {"original_max_position_embeddings", IN_ROPE("original_max_position_embeddings")}, .largest = UINT32_MAX},
 };
 /* clang-format on */
 
@@ -112,6 +112,7 @@ static const refusal refusals[] = {
     {NULL, "partial_rotary_factor", 1, "rope on part of a head"},
     {NULL, "rope_scaling.partial_rotary_factor", 1, "rope on part of a head"},
     {NULL, "rope_parameters.partial_rotary_factor", 1, "rope on part of a head"},
+    {NULL, "rope_parameters.full_attention", NAN, "rope that differs by layer"},
 };
 
 static weft_status store_choice(const field *rule, const weft_setting *setting, int *value, weft_error *error)

@@ -11,13 +11,13 @@
 #include <stdio.h>
 #include <string.h>
 
-static const weft_architecture *const architectures[] = {&weft_gpt2, &weft_llama};
+static const weft_architecture *const architectures[] = {&weft_gpt2, &weft_llama, NULL};
 
 static weft_status find_architecture(weft_model *model, weft_error *error)
 {
     const weft_checkpoint *checkpoint = &model->checkpoint;
     char known[400] = "";
-    for (size_t i = 0; i < WEFT_COUNT(architectures); i++) {
+    for (size_t i = 0; architectures[i]; i++) {
         model->architecture = architectures[i];
         if (strcmp(architectures[i]->name, checkpoint->architecture) == 0) return WEFT_OK;
         size_t length = strlen(known);
