@@ -85,7 +85,7 @@ static void get_logits(const char *threads, const char *batch, float *logits)
 {
     weft_error error;
     char tokens[LENGTH * 5] = "1";
-    for (int i = 1; i < LENGTH; i++) snprintf(tokens + strlen(tokens), 5, ",%d", i * i % SEEDED_VOCABULARY);
+    for (unsigned i = 1; i < LENGTH; i++) snprintf(tokens + strlen(tokens), 5, ",%u", i * i % SEEDED_VOCABULARY);
     outcome result = WEFT_WITH(IN(.variable = "WEFT_CPUS=3"), "logits", "-m", "model.gguf", "--tokens", tokens, "-t",
                                threads, "-b", batch, "-o", "logits.npy");
     assert_string_equal(succeeded(result), "");
