@@ -98,6 +98,12 @@ WEFT_API weft_value weft_write(weft_graph *graph, weft_value destination, weft_v
 /* destination[indices[i], ...] = rows[i, ...]. Of equal indices the last wins; one out of range fails the run. */
 WEFT_API weft_value weft_scatter_rows(weft_graph *graph, weft_value destination, weft_value rows, weft_value indices);
 
+/* ---- Order and placement ---- */
+
+/* Ends one layer and begins the next. A plan keeps a layer on one device where it can, with the weights and state that
+ * it is the last to use. In a graph that never calls this, each weight's first use begins a layer. */
+WEFT_API void weft_begin_layer(weft_graph *graph);
+
 /* Computes `later` only after `earlier`, whose memory is kept until then. Returns `later`. */
 WEFT_API weft_value weft_after(weft_graph *graph, weft_value later, weft_value earlier);
 

@@ -19,6 +19,13 @@ typedef struct weft_named_binding {
     weft_binding binding;
 } weft_named_binding;
 
+/* Gives `bytes` of a tensor's data from `offset` on, on the calling thread. */
+typedef struct weft_weight_reader {
+    weft_status (*read)(void *user, const weft_tensor *tensor, uint64_t offset, void *data, uint64_t bytes,
+                        weft_error *error);
+    void *user;
+} weft_weight_reader;
+
 typedef struct weft_session_options {
     size_t size;
     weft_tensors weights;
@@ -27,6 +34,7 @@ typedef struct weft_session_options {
     const weft_session *weights_from; /* share each of its weights that has the same name, device, shape and layout */
     const weft_session *scratch_from; /* share its scratch if that is large enough; the two must not run at once */
     weft_progress progress;           /* of loading the weights */
+    weft_weight_reader reader;        /* if set, weights stream through it, and their `data` is never touched */
 } weft_session_options;
 
 /* weft_session_new with more choices. */

@@ -140,6 +140,7 @@ static uint32_t append(weft_call *call, weft_node *node)
     weft_graph *graph = call->graph;
     uint32_t number = (uint32_t)graph->nodes.count;
     if (!weft_expect(call, number < INT32_MAX, "the graph has too many nodes")) return 0;
+    node->layer = graph->layer;
     if (!node->origin) node->origin = number;
     if (!node->storage) node->storage = number;
     weft_dim elements = weft_fixed(1);

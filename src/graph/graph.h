@@ -31,6 +31,7 @@ typedef struct weft_node {
     uint32_t origin;  /* the node that made these elements: itself, unless it is a view */
     uint32_t storage; /* the node that owns their memory: the origin, or for a version of a state, the state */
     uint32_t writer;  /* for a version of a state, the node that makes the next */
+    uint32_t layer;
     weft_attributes attributes;
     weft_shape shape;
     weft_dim strides[WEFT_MAX_RANK];
@@ -51,6 +52,7 @@ typedef struct weft_edge {
 
 struct weft_graph {
     uint32_t identity; /* tells this graph's values from another's */
+    uint32_t layer;    /* that new nodes join */
     weft_error error;  /* the first mistake */
 
     WEFT_ARRAY(weft_symbol_entry) symbols;

@@ -84,6 +84,11 @@ weft_value weft_scatter_rows(weft_graph *graph, weft_value destination, weft_val
                      (weft_node){.op = WEFT_OP_SCATTER_ROWS, .sources = {rows.node, indices.node, destination.node}});
 }
 
+void weft_begin_layer(weft_graph *graph)
+{
+    if (weft_graph_ok(graph) && graph->layer < INT32_MAX - 1) graph->layer++;
+}
+
 weft_value weft_after(weft_graph *graph, weft_value later, weft_value earlier)
 {
     weft_call call;

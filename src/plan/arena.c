@@ -10,6 +10,7 @@ enum { MOST_NEIGHBOURS_SEARCHED = 1024 };
 
 typedef struct fitting {
     weft_block *blocks;
+    uint64_t limit;
     size_t leaves; /* a power of two */
     /* A binary tree over the blocks: one more than the latest last_time of the placed blocks below, or 0. */
     uint32_t *ends;
@@ -51,6 +52,13 @@ static size_t find_neighbours(const fitting *fit, const weft_block *block)
     return count;
 }
 
+/* The first place from `offset` on where a block crosses no cut. */
+static uint64_t uncut(uint64_t offset, uint64_t bytes, uint64_t limit)
+{
+    uint64_t room = limit - offset % limit;
+    return bytes <= room ? offset : offset + room;
+}
+
 static void place(fitting *fit, weft_block *block)
 {
     size_t count = find_neighbours(fit, block);
@@ -64,33 +72,50 @@ static void place(fitting *fit, weft_block *block)
             tightest = other->offset - top;
             block->offset = top;
         }
-        if (other->offset + other->bytes > top) top = other->offset + other->bytes;
+        if (other->offset + other->bytes > top) top = uncut(other->offset + other->bytes, block->bytes, fit->limit);
     }
     if (tightest == UINT64_MAX) block->offset = top;
     for (size_t at = fit->leaves + (size_t)(block - fit->blocks); at && fit->ends[at] <= block->last_time; at /= 2)
         fit->ends[at] = block->last_time + 1;
 }
 
-weft_status weft_fit_blocks(weft_block *blocks, size_t count, uint64_t *arena_bytes, weft_error *error)
+weft_status weft_fit_blocks(weft_block *blocks, size_t count, uint64_t limit, weft_error *error)
 {
-    fitting fit = {.blocks = blocks, .leaves = 1};
+    fitting fit = {.blocks = blocks, .limit = limit, .leaves = 1};
     while (fit.leaves < count) fit.leaves *= 2;
     fit.ends = weft_allocate(2 * fit.leaves, sizeof *fit.ends, error);
     fit.neighbours = weft_allocate(count, sizeof(weft_block *), error);
     weft_block **by_size = weft_allocate(count, sizeof(weft_block *), error);
     weft_status status = fit.ends && fit.neighbours && by_size ? WEFT_OK : WEFT_NO_MEMORY;
-    *arena_bytes = 0;
     if (status == WEFT_OK) {
         for (size_t i = 0; i < count; i++) by_size[i] = &blocks[i];
         qsort(by_size, count, sizeof(weft_block *), larger_first);
-        for (size_t i = 0; i < count; i++) {
-            place(&fit, by_size[i]);
-            uint64_t end = by_size[i]->offset + by_size[i]->bytes;
-            if (end > *arena_bytes) *arena_bytes = end;
-        }
+        for (size_t i = 0; i < count; i++) place(&fit, by_size[i]);
     }
     weft_free(fit.ends);
     weft_free(fit.neighbours);
     weft_free(by_size);
     return status;
+}
+
+void weft_stack_blocks(weft_block *blocks, size_t count, uint64_t limit)
+{
+    for (size_t i = 0; i < count; i++)
+        blocks[i].offset = i ? uncut(blocks[i - 1].offset + blocks[i - 1].bytes, blocks[i].bytes, limit) : 0;
+}
+
+weft_status weft_most_alive(const weft_block *blocks, size_t count, uint64_t *bytes, weft_error *error)
+{
+    uint32_t times = count ? blocks[count - 1].first_time : 0;
+    uint64_t *ending = weft_allocate(times, sizeof *ending, error);
+    if (!ending) return WEFT_NO_MEMORY;
+    uint64_t alive = *bytes = 0;
+    for (size_t i = 0, time = 0; i < count; i++) {
+        for (; time < blocks[i].first_time; time++) alive -= ending[time];
+        if (blocks[i].last_time < times) ending[blocks[i].last_time] += blocks[i].bytes;
+        alive += blocks[i].bytes;
+        if (alive > *bytes) *bytes = alive;
+    }
+    weft_free(ending);
+    return WEFT_OK;
 }

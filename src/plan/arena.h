@@ -1,4 +1,4 @@
-/* Fits blocks of memory into one arena, so that those alive at the same time do not overlap. */
+/* Fits blocks of memory into arenas, so that those alive at the same time do not overlap. */
 #ifndef WEFT_PLAN_ARENA_H
 #define WEFT_PLAN_ARENA_H
 
@@ -11,7 +11,13 @@ typedef struct weft_block {
     uint64_t offset;
 } weft_block;
 
-/* Sets each block's offset, which is a sum of blocks' sizes. The blocks come in order of `first_time`. */
-weft_status weft_fit_blocks(weft_block *blocks, size_t count, uint64_t *arena_bytes, weft_error *error);
+/* These two set each block's offset, in a space that is cut into arenas at each multiple of `limit`. No block is larger
+ * than that, and none crosses a cut. Blocks come in order of `first_time`. */
+weft_status weft_fit_blocks(weft_block *blocks, size_t count, uint64_t limit, weft_error *error);
+/* With no reuse at all. */
+void weft_stack_blocks(weft_block *blocks, size_t count, uint64_t limit);
+
+/* The largest total of the blocks that are alive at one time. */
+weft_status weft_most_alive(const weft_block *blocks, size_t count, uint64_t *bytes, weft_error *error);
 
 #endif

@@ -1,132 +1,150 @@
-/* Writes the ordered nodes as a segment, and settles with the device what it needs for them. */
-#include "base/arithmetic.h"
+/* Writes a schedule as stages: a segment for each split, with operands and bindings of its own, and the transfers. */
 #include "base/error.h"
-#include "graph/text.h"
 #include "plan/draft.h"
 
-static weft_status add_operand(weft_draft *draft, uint32_t number, uint32_t *index)
+typedef struct emitter {
+    weft_draft *draft;
+    weft_variant *variant;
+    size_t *latest_binding; /* for each slot, one more than its latest index among the variant's bindings */
+} emitter;
+
+static weft_stage_entry *last_stage(const emitter *emit)
 {
-    weft_facts *facts = &draft->facts[number];
-    if (number && !facts->operand) {
-        const weft_node *node = &draft->nodes[number];
-        const weft_facts *storage = &draft->facts[node->storage];
-        weft_operand operand = {.type = node->type, .binding = storage->binding, .base = storage->base};
-        operand.rank = node->shape.rank;
-        operand.offset = node->offset;
+    return &emit->variant->stages.items[emit->variant->stages.count - 1];
+}
+
+static weft_status append_operand(emitter *emit, weft_operand operand, uint32_t value)
+{
+    last_stage(emit)->segment.operand_count++;
+    WEFT_TRY(WEFT_APPEND(emit->variant->operand_values, value, emit->draft->error));
+    return WEFT_APPEND(emit->variant->operands, operand, emit->draft->error);
+}
+
+static weft_status add_binding(emitter *emit, uint32_t slot, uint32_t *index)
+{
+    weft_stage_entry *split = last_stage(emit);
+    if (emit->latest_binding[slot] <= split->first_binding) {
+        WEFT_TRY(WEFT_APPEND(emit->variant->binding_slots, slot, emit->draft->error));
+        emit->latest_binding[slot] = emit->variant->binding_slots.count;
+        split->segment.binding_count++;
+    }
+    *index = (uint32_t)(emit->latest_binding[slot] - 1 - split->first_binding);
+    return WEFT_OK;
+}
+
+static weft_status add_operand(emitter *emit, uint32_t number, uint32_t *index)
+{
+    if (!number) return WEFT_OK;
+    weft_facts *facts = weft_facts_of(emit->draft, number);
+    size_t first_operand = last_stage(emit)->first_operand;
+    if (facts->operand <= first_operand) {
+        const weft_node *node = weft_node_in(emit->draft, number);
+        const weft_facts *storage = weft_facts_of(emit->draft, node->storage);
+        weft_operand operand = {
+            .type = node->type, .rank = node->shape.rank, .base = storage->base, .offset = node->offset};
         for (int axis = 0; axis < operand.rank; axis++) {
             operand.shape[axis] = node->shape.dims[axis];
             operand.strides[axis] = node->strides[axis];
         }
-        facts->operand = (uint32_t)draft->plan->operands.count;
-        WEFT_TRY(WEFT_APPEND(draft->plan->operands, operand, draft->error));
+        WEFT_TRY(add_binding(emit, storage->slot, &operand.binding));
+        WEFT_TRY(append_operand(emit, operand, node->origin));
+        facts->operand = (uint32_t)emit->variant->operands.count;
     }
-    *index = facts->operand;
+    *index = (uint32_t)(facts->operand - 1 - first_operand);
     return WEFT_OK;
 }
 
-static weft_status add_step(weft_draft *draft, uint32_t number)
+static weft_status begin_split(emitter *emit, uint32_t device)
 {
-    const weft_node *node = &draft->nodes[number];
+    const weft_plan *plan = emit->draft->plan;
+    weft_variant *variant = emit->variant;
+    weft_stage_entry split = {
+        .stage.device = plan->devices[device].device,
+        .device = device,
+        .segment = {.size = sizeof split.segment,
+                    .symbol_count = plan->symbols.count,
+                    .expressions = plan->expressions,
+                    .maximums = plan->maximums,
+                    .expression_count = plan->expression_count},
+        .first_operand = variant->operands.count,
+        .first_step = variant->steps.count,
+        .first_binding = variant->binding_slots.count,
+    };
+    WEFT_TRY(WEFT_APPEND(variant->stages, split, emit->draft->error));
+    return append_operand(emit, (weft_operand){.type = WEFT_F32}, 0);
+}
+
+static weft_status add_step(emitter *emit, uint32_t number)
+{
+    const weft_node *node = weft_node_in(emit->draft, number);
+    const weft_facts *facts = weft_facts_of(emit->draft, number);
+    if (facts->begins_split || !emit->variant->stages.count) WEFT_TRY(begin_split(emit, facts->device));
     int destination = weft_op_table[node->op].destination;
     weft_step step = {.op = node->op, .attributes = node->attributes};
-    for (int i = 0; i < WEFT_MAX_SOURCES; i++) WEFT_TRY(add_operand(draft, node->sources[i], &step.sources[i]));
-    WEFT_TRY(add_operand(draft, destination ? node->sources[destination] : number, &step.result));
-    return WEFT_APPEND(draft->plan->steps, step, draft->error);
+    for (int i = 0; i < WEFT_MAX_SOURCES; i++) WEFT_TRY(add_operand(emit, node->sources[i], &step.sources[i]));
+    WEFT_TRY(add_operand(emit, destination ? node->sources[destination] : number, &step.result));
+    last_stage(emit)->stage.steps = ++last_stage(emit)->segment.step_count;
+    WEFT_TRY(WEFT_APPEND(emit->variant->step_values, number, emit->draft->error));
+    return WEFT_APPEND(emit->variant->steps, step, emit->draft->error);
 }
 
-static weft_status write_segment(weft_draft *draft)
+static weft_location location_of(const weft_draft *draft, uint32_t value)
 {
-    weft_plan *plan = draft->plan;
-    WEFT_TRY(WEFT_APPEND(plan->operands, (weft_operand){.type = WEFT_F32}, draft->error));
-    for (size_t time = 0; time < draft->order.count; time++)
-        if (weft_op_computes(draft->nodes[draft->order.items[time]].op))
-            WEFT_TRY(add_step(draft, draft->order.items[time]));
-    plan->segment = (weft_segment){
-        .size = sizeof plan->segment,
-        .symbol_count = plan->symbols.count,
-        .expressions = plan->expressions,
-        .maximums = plan->maximums,
-        .expression_count = draft->graph->expressions.count,
-        .operands = plan->operands.items,
-        .operand_count = plan->operands.count,
-        .steps = plan->steps.items,
-        .step_count = plan->steps.count,
-        .binding_count = plan->ports.count + 1,
+    const weft_facts *storage = weft_facts_of(draft, weft_node_in(draft, value)->storage);
+    return (weft_location){value, storage->slot, storage->base};
+}
+
+static weft_status add_transfer(emitter *emit, uint32_t number)
+{
+    const weft_draft *draft = emit->draft;
+    const weft_plan *plan = draft->plan;
+    const weft_node *node = weft_node_in(draft, number);
+    const weft_facts *facts = weft_facts_of(draft, number);
+    weft_location from = location_of(draft, node->sources[0]);
+    weft_stage_entry transfer = {
+        .stage = {.device = plan->devices[facts->device].device,
+                  .from = plan->devices[weft_slot_device(plan, from.slot)].device,
+                  .least_bytes = weft_dense_bytes(node->type, &node->shape, draft->least),
+                  .most_bytes = facts->bytes,
+                  .port = from.slot < plan->ports.count ? plan->ports.items[from.slot].port.name : NULL,
+                  .overlaps = facts->overlaps},
+        .device = facts->device,
+        .from = from,
+        .to = location_of(draft, number),
+        .type = node->type,
+        .shape = node->shape,
     };
-    return WEFT_OK;
+    return WEFT_APPEND(emit->variant->stages, transfer, draft->error);
 }
 
-static weft_status check_support(weft_draft *draft, const weft_support *answers)
+weft_status weft_emit(weft_draft *draft, weft_variant *variant)
 {
-    weft_plan *plan = draft->plan;
-    for (size_t i = 0; i < plan->steps.count; i++) {
-        const weft_step *step = &plan->steps.items[i];
-        if (answers[i].workspace_bytes > plan->workspace_bytes) plan->workspace_bytes = answers[i].workspace_bytes;
-        if (answers[i].supported) continue;
-        weft_text types = {0};
-        for (int source = 0; source < WEFT_MAX_SOURCES; source++)
-            if (step->sources[source])
-                weft_text_add(&types, source ? " and %s" : " of %s",
-                              weft_type_describe(plan->operands.items[step->sources[source]].type)->name);
-        return WEFT_FAIL(draft->error, WEFT_UNSUPPORTED, "%s cannot run %s%s", plan->device->info.name,
-                         weft_op_name(step->op), types.characters);
+    size_t slots = draft->plan->ports.count + draft->plan->arenas.count + 1;
+    emitter emit = {draft, variant, weft_allocate(slots, sizeof *emit.latest_binding, draft->error)};
+    weft_status status = emit.latest_binding ? WEFT_OK : WEFT_NO_MEMORY;
+    for (size_t time = 0; time < draft->now.order.count && status == WEFT_OK; time++) {
+        uint32_t node = draft->now.order.items[time];
+        if (weft_facts_of(draft, node)->is_transfer) status = add_transfer(&emit, node);
+        else if (weft_op_computes(weft_node_in(draft, node)->op)) status = add_step(&emit, node);
     }
-    plan->workspace_bytes = weft_align_up(plan->workspace_bytes, plan->device->info.alignment);
-    return WEFT_OK;
-}
-
-/* What all the steps that read a port say about packing it. */
-typedef struct vote {
-    weft_layout layout;
-    bool wanted;
-    bool refused;
-} vote;
-
-static void count_votes(const weft_draft *draft, const weft_support *answers, vote *votes)
-{
-    for (size_t time = 0; time < draft->order.count; time++) {
-        const weft_node *node = &draft->nodes[draft->order.items[time]];
-        if (!weft_op_computes(node->op)) continue;
-        for (int i = 0; i < WEFT_MAX_SOURCES; i++) {
-            const weft_node *source = &draft->nodes[node->sources[i]];
-            const weft_node *weight = &draft->nodes[source->storage];
-            if (weight->op != WEFT_OP_WEIGHT) continue;
-            vote *sum = &votes[draft->facts[source->storage].binding];
-            weft_layout layout = answers->layouts[i];
-            sum->refused |= layout == WEFT_FILE_LAYOUT || (sum->layout && sum->layout != layout) ||
-                            weight->shape.rank != 2 || !weft_nodes_coincide(source, weight);
-            sum->wanted |= answers->gains_by_packing;
-            sum->layout = layout;
-        }
-        answers++;
+    weft_free(emit.latest_binding);
+    /* The arrays have stopped moving. */
+    for (size_t i = 0; i < variant->stages.count && status == WEFT_OK; i++) {
+        weft_stage_entry *stage = &variant->stages.items[i];
+        if (stage->stage.from) continue;
+        stage->segment.operands = variant->operands.items + stage->first_operand;
+        stage->segment.steps = variant->steps.items + stage->first_step;
     }
-}
-
-static weft_status choose_layouts(weft_draft *draft, const weft_support *answers)
-{
-    weft_plan *plan = draft->plan;
-    vote *votes = weft_allocate(plan->ports.count, sizeof *votes, draft->error);
-    if (!votes) return WEFT_NO_MEMORY;
-    count_votes(draft, answers, votes);
-    for (size_t i = 0; i < plan->ports.count; i++)
-        if (votes[i].wanted && !votes[i].refused) plan->ports.items[i].port.layout = votes[i].layout;
-    for (size_t i = 1; i < plan->operands.count; i++) {
-        weft_operand *operand = &plan->operands.items[i];
-        if (operand->binding < plan->ports.count) operand->layout = plan->ports.items[operand->binding].port.layout;
-    }
-    weft_free(votes);
-    return WEFT_OK;
-}
-
-weft_status weft_emit_segment(weft_draft *draft)
-{
-    WEFT_TRY(write_segment(draft));
-    weft_plan *plan = draft->plan;
-    weft_support *answers = weft_allocate(plan->steps.count, sizeof *answers, draft->error);
-    if (!answers) return WEFT_NO_MEMORY;
-    weft_status status = plan->device->calls.supports(plan->device->handle, &plan->segment, answers, draft->error);
-    if (status == WEFT_OK) status = check_support(draft, answers);
-    if (status == WEFT_OK && draft->options->pack) status = choose_layouts(draft, answers);
-    weft_free(answers);
     return status;
+}
+
+void weft_clear_variant(weft_variant *variant)
+{
+    weft_free(variant->stages.items);
+    weft_free(variant->operands.items);
+    weft_free(variant->steps.items);
+    weft_free(variant->binding_slots.items);
+    weft_free(variant->operand_values.items);
+    weft_free(variant->step_values.items);
+    *variant = (weft_variant){0};
 }

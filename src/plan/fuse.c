@@ -7,17 +7,18 @@ enum { WEIGHT = 1, BIAS = 2, FACTOR = 3, RESIDUAL = 4 };
 static bool reads_state(const weft_draft *draft, const weft_node *node)
 {
     for (int i = 0; i < WEFT_MAX_SOURCES; i++)
-        if (draft->nodes[draft->nodes[node->sources[i]].storage].op == WEFT_OP_STATE) return true;
+        if (weft_node_in(draft, weft_source_storage(draft, node, i))->op == WEFT_OP_STATE) return true;
     return false;
 }
 
 /* Whether nothing but one reader could tell that this linear's result is gone. */
 static bool can_vanish(const weft_draft *draft, uint32_t number)
 {
-    const weft_node *node = &draft->nodes[number];
+    const weft_node *node = weft_node_in(draft, number);
     return (node->op == WEFT_OP_LINEAR || node->op == WEFT_OP_FUSED_LINEAR) &&
-           draft->nodes[node->sources[WEIGHT]].shape.rank == 2 && !node->named && !draft->facts[number].has_edge &&
-           draft->facts[number].reads == 1 && !reads_state(draft, node);
+           weft_node_in(draft, node->sources[WEIGHT])->shape.rank == 2 && !node->named &&
+           !weft_facts_of(draft, number)->has_edge && weft_facts_of(draft, number)->reads == 1 &&
+           !reads_state(draft, node);
 }
 
 static bool repeats_one_row(const weft_node *node)
@@ -38,8 +39,8 @@ static bool absorb(const weft_draft *draft, weft_node *fused, const weft_node *r
         return before_function;
     }
     bool adds = reader->attributes.function == WEFT_ADD;
-    bool dense = weft_node_is_dense(draft->graph, &draft->nodes[other]);
-    if (adds && before_function && !fused->sources[BIAS] && repeats_one_row(&draft->nodes[other]))
+    bool dense = weft_node_is_dense(draft->graph, weft_node_in(draft, other));
+    if (adds && before_function && !fused->sources[BIAS] && repeats_one_row(weft_node_in(draft, other)))
         fused->sources[BIAS] = other;
     else if (adds && dense) fused->sources[RESIDUAL] = other;
     else if (reader->attributes.function == WEFT_MUL && dense && !fused->sources[FACTOR])
@@ -48,25 +49,33 @@ static bool absorb(const weft_draft *draft, weft_node *fused, const weft_node *r
     return true;
 }
 
-static bool fuse_source(weft_draft *draft, weft_node *reader, int index)
+static bool fuse_source(weft_draft *draft, uint32_t number, int index)
 {
+    weft_node *reader = weft_node_in(draft, number);
     uint32_t linear = reader->sources[index];
-    if (!can_vanish(draft, linear)) return false;
-    weft_node fused = draft->nodes[linear];
+    if (!can_vanish(draft, linear) || weft_facts_of(draft, linear)->device != weft_facts_of(draft, number)->device)
+        return false;
+    weft_node fused = *weft_node_in(draft, linear);
     if (!absorb(draft, &fused, reader, reader->sources[1 - index])) return false;
     reader->op = WEFT_OP_FUSED_LINEAR;
     reader->attributes = fused.attributes;
     for (int i = 0; i < WEFT_MAX_SOURCES; i++) reader->sources[i] = fused.sources[i];
-    draft->facts[linear].live = false;
+    weft_facts_of(draft, linear)->live = false;
     return true;
 }
 
 void weft_fuse(weft_draft *draft)
 {
-    for (size_t i = 1; i < draft->node_count; i++) {
-        weft_node *node = &draft->nodes[i];
+    uint32_t *order = draft->now.order.items;
+    for (size_t time = 0; time < draft->now.order.count; time++) {
+        const weft_node *node = weft_node_in(draft, order[time]);
         bool elementwise = node->op == WEFT_OP_UNARY || node->op == WEFT_OP_BINARY;
-        if (draft->facts[i].live && elementwise && !reads_state(draft, node) && !fuse_source(draft, node, 0))
-            fuse_source(draft, node, 1);
+        if (elementwise && draft->takes_fusion & weft_device_bit(weft_facts_of(draft, order[time])->device) &&
+            !reads_state(draft, node) && !fuse_source(draft, order[time], 0))
+            fuse_source(draft, order[time], 1);
     }
+    size_t kept = 0;
+    for (size_t time = 0; time < draft->now.order.count; time++)
+        if (weft_facts_of(draft, order[time])->live) order[kept++] = order[time];
+    draft->now.order.count = kept;
 }

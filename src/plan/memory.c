@@ -1,5 +1,6 @@
-/* Gives each unnamed value a place in the arena, by its lifetime. */
+/* Gives each unnamed value a place in an arena of its device, by its lifetime. */
 #include "base/arithmetic.h"
+#include "base/error.h"
 #include "plan/arena.h"
 #include "plan/draft.h"
 
@@ -11,20 +12,20 @@ typedef struct life {
 
 static bool is_in_arena(const weft_draft *draft, uint32_t node)
 {
-    return node && draft->nodes[node].storage == node && !draft->nodes[node].named;
+    return node && weft_node_in(draft, node)->storage == node && !weft_node_in(draft, node)->named;
 }
 
 static void find_lifetimes(const weft_draft *draft, life *lives)
 {
-    for (uint32_t time = 0; time < draft->order.count; time++) {
-        uint32_t node = draft->order.items[time];
+    for (uint32_t time = 0; time < draft->now.order.count; time++) {
+        uint32_t node = draft->now.order.items[time];
         lives[node].time = lives[node].last_time = time;
         for (int i = 0; i < WEFT_MAX_SOURCES; i++)
-            lives[draft->nodes[draft->nodes[node].sources[i]].storage].last_time = time;
+            lives[weft_source_storage(draft, weft_node_in(draft, node), i)].last_time = time;
     }
     for (size_t i = 0; i < draft->graph->edges.count; i++) {
         weft_edge edge = draft->graph->edges.items[i];
-        life *kept = &lives[draft->nodes[edge.earlier].storage];
+        life *kept = &lives[weft_node_in(draft, edge.earlier)->storage];
         if (lives[edge.later].time > kept->last_time) kept->last_time = lives[edge.later].time;
     }
 }
@@ -32,69 +33,99 @@ static void find_lifetimes(const weft_draft *draft, life *lives)
 /* Whether the node's result may lie exactly over one of its sources. */
 static bool can_overwrite(const weft_draft *draft, const life *lives, uint32_t number, int index)
 {
-    const weft_node *node = &draft->nodes[number];
-    const weft_node *source = &draft->nodes[node->sources[index]];
+    const weft_node *node = weft_node_in(draft, number);
+    const weft_node *source = weft_node_in(draft, node->sources[index]);
     unsigned in_place = weft_op_table[node->op].in_place;
     if (!(in_place & WEFT_SOURCE(index)) || !is_in_arena(draft, source->storage) || source->type != node->type ||
-        lives[source->storage].last_time != lives[number].time || draft->facts[source->storage].has_edge ||
+        lives[source->storage].last_time != lives[number].time || weft_facts_of(draft, source->storage)->has_edge ||
         !weft_node_is_dense(draft->graph, source))
         return false;
     for (int i = 0; i < WEFT_MAX_SOURCES; i++) {
-        const weft_node *other = &draft->nodes[node->sources[i]];
+        const weft_node *other = weft_node_in(draft, node->sources[i]);
         if (other->storage == source->storage && !(in_place & WEFT_SOURCE(i) && weft_nodes_coincide(other, source)))
             return false;
     }
     return true;
 }
 
+static bool is_in_arena_of(const weft_draft *draft, uint32_t node, uint32_t device)
+{
+    return is_in_arena(draft, node) && weft_facts_of(draft, node)->device == device;
+}
+
 /* A result that overwrites a source continues that source's block. Returns the number of blocks. */
-static uint32_t form_blocks(const weft_draft *draft, life *lives, weft_block *blocks)
+static uint32_t form_blocks(const weft_draft *draft, uint32_t device, life *lives, weft_block *blocks)
 {
     uint32_t count = 0;
-    for (uint32_t time = 0; time < draft->order.count; time++) {
-        uint32_t node = draft->order.items[time];
-        if (!is_in_arena(draft, node)) continue;
+    for (uint32_t time = 0; time < draft->now.order.count; time++) {
+        uint32_t node = draft->now.order.items[time];
+        if (!is_in_arena_of(draft, node, device)) continue;
         int index = draft->options->no_reuse ? WEFT_MAX_SOURCES : 0;
         while (index < WEFT_MAX_SOURCES && !can_overwrite(draft, lives, node, index)) index++;
         if (index < WEFT_MAX_SOURCES) {
-            lives[node].block = lives[draft->nodes[draft->nodes[node].sources[index]].storage].block;
+            lives[node].block = lives[weft_source_storage(draft, weft_node_in(draft, node), index)].block;
         } else {
             lives[node].block = count;
-            blocks[count++].first_time = time;
+            blocks[count++] = (weft_block){.first_time = time};
         }
         weft_block *block = &blocks[lives[node].block];
-        uint64_t bytes = weft_align_up(draft->facts[node].bytes, draft->plan->device->info.alignment);
+        uint64_t bytes =
+            weft_align_up(weft_facts_of(draft, node)->bytes, draft->plan->devices[device].device->info.alignment);
         block->last_time = lives[node].last_time;
         if (bytes > block->bytes) block->bytes = bytes;
     }
     return count;
 }
 
-static weft_status assign(weft_draft *draft, life *lives, weft_block *blocks)
+/* The slot of a device's arena number `index`, not counting its workspace, which is made at least `bytes` long. */
+static weft_status find_arena(weft_plan *plan, uint32_t device, uint64_t index, uint64_t bytes, uint32_t *slot,
+                              weft_error *error)
 {
-    weft_plan *plan = draft->plan;
-    find_lifetimes(draft, lives);
-    uint32_t count = form_blocks(draft, lives, blocks);
-    weft_status status = WEFT_OK;
-    if (!draft->options->no_reuse) status = weft_fit_blocks(blocks, count, &plan->arena_bytes, draft->error);
-    for (uint32_t i = 0; i < count && draft->options->no_reuse; i++) {
-        blocks[i].offset = plan->arena_bytes;
-        plan->arena_bytes += blocks[i].bytes;
+    size_t at = plan->device_count;
+    for (;; at++) {
+        if (at == plan->arenas.count) WEFT_TRY(WEFT_APPEND(plan->arenas, ((weft_arena){device, 0}), error));
+        if (plan->arenas.items[at].device == device && index-- == 0) break;
     }
-    for (size_t time = 0; time < draft->order.count; time++) {
-        uint32_t node = draft->order.items[time];
-        if (!is_in_arena(draft, node)) continue;
-        draft->facts[node].binding = (uint32_t)plan->ports.count;
-        draft->facts[node].base = blocks[lives[node].block].offset;
+    if (bytes > plan->arenas.items[at].bytes) plan->arenas.items[at].bytes = bytes;
+    *slot = (uint32_t)(plan->ports.count + at);
+    return WEFT_OK;
+}
+
+static weft_status assign(weft_draft *draft, uint32_t device, life *lives, weft_block *blocks)
+{
+    weft_plan_place *place = &draft->plan->devices[device];
+    uint32_t count = form_blocks(draft, device, lives, blocks);
+    /* A block that no buffer can hold gets an arena all the same, and the session then says so. */
+    uint64_t arena_limit = place->device->info.largest_buffer & ~(place->device->info.alignment - 1);
+    for (uint32_t i = 0; i < count; i++)
+        if (blocks[i].bytes > arena_limit) arena_limit = UINT64_MAX;
+    if (!arena_limit) arena_limit = UINT64_MAX;
+    uint64_t alive = 0;
+    WEFT_TRY(weft_most_alive(blocks, count, &alive, draft->error));
+    if (alive > place->use.alive) place->use.alive = alive;
+    if (draft->options->no_reuse) weft_stack_blocks(blocks, count, arena_limit);
+    else WEFT_TRY(weft_fit_blocks(blocks, count, arena_limit, draft->error));
+
+    for (size_t time = 0; time < draft->now.order.count; time++) {
+        uint32_t node = draft->now.order.items[time];
+        if (!is_in_arena_of(draft, node, device)) continue;
+        const weft_block *block = &blocks[lives[node].block];
+        weft_facts *facts = weft_facts_of(draft, node);
+        facts->base = block->offset % arena_limit;
+        WEFT_TRY(find_arena(draft->plan, device, block->offset / arena_limit, facts->base + block->bytes, &facts->slot,
+                            draft->error));
     }
-    return status;
+    return WEFT_OK;
 }
 
 weft_status weft_assign_memory(weft_draft *draft)
 {
-    life *lives = weft_allocate(draft->node_count, sizeof *lives, draft->error);
-    weft_block *blocks = weft_allocate(draft->order.count, sizeof *blocks, draft->error);
-    weft_status status = lives && blocks ? assign(draft, lives, blocks) : WEFT_NO_MEMORY;
+    life *lives = weft_allocate(draft->now.nodes.count, sizeof *lives, draft->error);
+    weft_block *blocks = weft_allocate(draft->now.order.count, sizeof *blocks, draft->error);
+    weft_status status = lives && blocks ? WEFT_OK : WEFT_NO_MEMORY;
+    if (status == WEFT_OK) find_lifetimes(draft, lives);
+    for (uint32_t device = 0; device < draft->plan->device_count && status == WEFT_OK; device++)
+        status = assign(draft, device, lives, blocks);
     weft_free(lives);
     weft_free(blocks);
     return status;

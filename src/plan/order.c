@@ -24,8 +24,8 @@ static weft_status add_link(lists *all, uint32_t owner, uint32_t node, weft_erro
 /* Runs a pass with empty lists and room for one number for each node, twice. */
 static weft_status with_lists(weft_draft *draft, weft_status (*pass)(weft_draft *, lists *, uint32_t *))
 {
-    lists all = {.first = weft_allocate(draft->node_count, sizeof *all.first, draft->error)};
-    uint32_t *numbers = weft_allocate(draft->node_count, 2 * sizeof *numbers, draft->error);
+    lists all = {.first = weft_allocate(draft->now.nodes.count, sizeof *all.first, draft->error)};
+    uint32_t *numbers = weft_allocate(draft->now.nodes.count, 2 * sizeof *numbers, draft->error);
     weft_status status = all.first && numbers ? pass(draft, &all, numbers) : WEFT_NO_MEMORY;
     weft_free(all.first);
     weft_free(all.links.items);
@@ -35,8 +35,8 @@ static weft_status with_lists(weft_draft *draft, weft_status (*pass)(weft_draft 
 
 static void reach(weft_draft *draft, uint32_t node, uint32_t *stack, size_t *count)
 {
-    if (!node || draft->facts[node].live) return;
-    draft->facts[node].live = true;
+    if (!node || weft_facts_of(draft, node)->live) return;
+    weft_facts_of(draft, node)->live = true;
     stack[(*count)++] = node;
 }
 
@@ -44,20 +44,20 @@ static weft_status mark_live(weft_draft *draft, lists *earlier, uint32_t *stack)
 {
     for (size_t i = 0; i < draft->graph->edges.count; i++) {
         weft_edge edge = draft->graph->edges.items[i];
-        draft->facts[edge.earlier].has_edge = draft->facts[edge.later].has_edge = true;
+        weft_facts_of(draft, edge.earlier)->has_edge = weft_facts_of(draft, edge.later)->has_edge = true;
         WEFT_TRY(add_link(earlier, edge.later, edge.earlier, draft->error));
     }
     size_t count = 0;
-    for (uint32_t i = 1; i < draft->node_count; i++) {
-        const weft_node *node = &draft->nodes[i];
+    for (uint32_t i = 1; i < draft->now.nodes.count; i++) {
+        const weft_node *node = weft_node_in(draft, i);
         if (weft_op_table[node->op].destination || (node->named && node->op != WEFT_OP_WEIGHT))
             reach(draft, i, stack, &count);
     }
     while (count) {
         uint32_t node = stack[--count];
         for (int i = 0; i < WEFT_MAX_SOURCES; i++) {
-            uint32_t origin = draft->nodes[draft->nodes[node].sources[i]].origin;
-            draft->facts[origin].reads++;
+            uint32_t origin = weft_node_in(draft, weft_node_in(draft, node)->sources[i])->origin;
+            weft_facts_of(draft, origin)->reads++;
             reach(draft, origin, stack, &count);
         }
         for (uint32_t at = earlier->first[node]; at; at = earlier->links.items[at - 1].next)
@@ -102,17 +102,17 @@ static uint32_t pop(ready_nodes *ready)
 
 static weft_status list_successors(weft_draft *draft, lists *later)
 {
-    for (uint32_t node = 1; node < draft->node_count; node++) {
-        for (int i = 0; i < WEFT_MAX_SOURCES && draft->facts[node].live; i++) {
-            uint32_t origin = draft->nodes[draft->nodes[node].sources[i]].origin;
-            uint32_t writer = draft->nodes[origin].writer;
+    for (uint32_t node = 1; node < draft->now.nodes.count; node++) {
+        for (int i = 0; i < WEFT_MAX_SOURCES && weft_facts_of(draft, node)->live; i++) {
+            uint32_t origin = weft_node_in(draft, weft_node_in(draft, node)->sources[i])->origin;
+            uint32_t writer = weft_node_in(draft, origin)->writer;
             if (origin) WEFT_TRY(add_link(later, origin, node, draft->error));
             if (writer && writer != node) WEFT_TRY(add_link(later, node, writer, draft->error));
         }
     }
     for (size_t i = 0; i < draft->graph->edges.count; i++) {
         weft_edge edge = draft->graph->edges.items[i];
-        if (draft->facts[edge.later].live) WEFT_TRY(add_link(later, edge.earlier, edge.later, draft->error));
+        if (weft_facts_of(draft, edge.later)->live) WEFT_TRY(add_link(later, edge.earlier, edge.later, draft->error));
     }
     return WEFT_OK;
 }
@@ -121,21 +121,21 @@ static weft_status order(weft_draft *draft, lists *later, uint32_t *waits)
 {
     WEFT_TRY(list_successors(draft, later));
     for (size_t i = 0; i < later->links.count; i++) waits[later->links.items[i].node]++;
-    ready_nodes ready = {waits + draft->node_count, 0};
-    for (uint32_t node = 1; node < draft->node_count; node++)
-        if (draft->facts[node].live && !waits[node]) push(&ready, node);
+    ready_nodes ready = {waits + draft->now.nodes.count, 0};
+    for (uint32_t node = 1; node < draft->now.nodes.count; node++)
+        if (weft_facts_of(draft, node)->live && !waits[node]) push(&ready, node);
     while (ready.count) {
         uint32_t node = pop(&ready);
-        WEFT_TRY(WEFT_APPEND(draft->order, node, draft->error));
+        WEFT_TRY(WEFT_APPEND(draft->now.order, node, draft->error));
         for (uint32_t at = later->first[node]; at; at = later->links.items[at - 1].next)
             if (--waits[later->links.items[at - 1].node] == 0) push(&ready, later->links.items[at - 1].node);
     }
-    for (uint32_t node = 1; node < draft->node_count; node++)
+    for (uint32_t node = 1; node < draft->now.nodes.count; node++)
         if (waits[node])
             return WEFT_FAIL(draft->error, WEFT_INVALID,
                              "no order can run %s (node %u): it waits on a cycle, made by weft_after or by reading a "
                              "version of a state after that version is written",
-                             weft_op_name(draft->nodes[node].op), node);
+                             weft_op_name(weft_node_in(draft, node)->op), node);
     return WEFT_OK;
 }
 

@@ -1,24 +1,68 @@
 /* Making a plan, and what it tells of itself. */
-#include "base/arithmetic.h"
 #include "base/error.h"
 #include "plan/draft.h"
 
+#include <stdlib.h>
+#include <string.h>
+
 enum { MAX_DEPTH = 1024 };
+
+static weft_status take_devices(weft_plan *plan, const weft_plan_options *options, weft_error *error)
+{
+    if (options->device_count > WEFT_MAX_DEVICES)
+        return WEFT_FAIL(error, WEFT_INVALID, "a plan takes at most %d devices", WEFT_MAX_DEVICES);
+    if (options->device && options->device_count)
+        return WEFT_FAIL(error, WEFT_INVALID, "a plan takes a device or a list of devices, not both");
+    weft_device *last = options->device;
+    for (size_t i = 0; i < options->device_count; i++) {
+        if (!options->devices || !(last = options->devices[i]))
+            return WEFT_FAIL(error, WEFT_INVALID, "device %zu of the plan is NULL", i);
+        for (size_t before = 0; before < i; before++)
+            if (options->devices[before] == last)
+                return WEFT_FAIL(error, WEFT_INVALID, "%s is in the plan's list twice", last->info.name);
+        plan->devices[plan->device_count++].device = weft_device_retain(last);
+    }
+    if (!options->device && last && strcmp(last->info.name, "cpu") == 0) return WEFT_OK;
+
+    const weft_plan *like = options->like;
+    weft_device *host = options->device ? options->device : like ? like->devices[like->device_count - 1].device : NULL;
+    weft_error failure = {0};
+    host = host ? weft_device_retain(host) : weft_device_open(NULL, NULL, &failure);
+    if (!host) return WEFT_FAIL(error, failure.code, "%s", failure.message);
+    plan->devices[plan->device_count++].device = host;
+    return WEFT_OK;
+}
 
 static weft_status run_passes(weft_draft *draft)
 {
     const weft_graph *graph = draft->graph;
-    draft->node_count = graph->nodes.count;
-    draft->nodes = weft_copy_bytes(graph->nodes.items, draft->node_count * sizeof *draft->nodes, draft->error);
-    draft->facts = weft_allocate(draft->node_count, sizeof *draft->facts, draft->error);
-    if (!draft->nodes || !draft->facts) return WEFT_NO_MEMORY;
+    weft_schedule *now = &draft->now;
+    WEFT_TRY(take_devices(draft->plan, draft->options, draft->error));
+    WEFT_TRY(WEFT_RESERVE(now->nodes, graph->nodes.count, draft->error));
+    WEFT_TRY(WEFT_RESERVE(now->facts, graph->nodes.count, draft->error));
+    WEFT_TRY(WEFT_RESERVE(now->order, 1, draft->error));
+    now->nodes.count = now->facts.count = graph->nodes.count;
+    memcpy(now->nodes.items, graph->nodes.items, graph->nodes.count * sizeof *now->nodes.items);
+
     WEFT_TRY(weft_settle_symbols(draft));
     WEFT_TRY(weft_mark_live(draft));
-    if (!draft->options->no_fusion) weft_fuse(draft);
     WEFT_TRY(weft_order(draft));
     WEFT_TRY(weft_size_values(draft));
-    WEFT_TRY(weft_assign_memory(draft));
-    return weft_emit_segment(draft);
+    WEFT_TRY(weft_survey(draft));
+    draft->plain = draft->now;
+    draft->now = (weft_schedule){0};
+    WEFT_TRY(weft_fit(draft));
+
+    const char *verify_all = getenv("WEFT_VERIFY_PLANS");
+    bool verify = draft->options->verify || (verify_all && strcmp(verify_all, "1") == 0);
+    return verify ? weft_verify_plan(draft->plan, graph, draft->error) : WEFT_OK;
+}
+
+static void free_schedule(weft_schedule *schedule)
+{
+    weft_free(schedule->nodes.items);
+    weft_free(schedule->facts.items);
+    weft_free(schedule->order.items);
 }
 
 static weft_status read_options(weft_plan_options *full, const weft_plan_options *options, weft_error *error)
@@ -36,17 +80,20 @@ weft_plan *weft_plan_new(const weft_graph *graph, const weft_plan_options *optio
     if (!plan) return NULL;
     atomic_init(&plan->references, 1);
     plan->depth = full.depth ? full.depth : 1;
-    plan->device = full.device ? weft_device_retain(full.device) : weft_device_open(NULL, NULL, error);
 
     weft_draft draft = {.graph = graph, .options = &full, .plan = plan, .error = error};
-    if (!plan->device || run_passes(&draft) != WEFT_OK) {
+    draft.takes_fusion = full.no_fusion ? 0 : UINT64_MAX;
+    if (run_passes(&draft) != WEFT_OK) {
         weft_plan_free(plan);
         plan = NULL;
     }
     weft_free(draft.bounds);
-    weft_free(draft.nodes);
-    weft_free(draft.facts);
-    weft_free(draft.order.items);
+    weft_free(draft.least);
+    weft_free(draft.least_offloaded);
+    weft_free(draft.chosen_homes);
+    weft_free(draft.votes);
+    free_schedule(&draft.plain);
+    free_schedule(&draft.now);
     return plan;
 }
 
@@ -62,37 +109,39 @@ void weft_plan_free(weft_plan *plan)
     for (size_t i = 0; i < plan->symbols.count; i++) weft_free(plan->symbols.items[i].name);
     for (size_t i = 0; i < plan->checks.count; i++) weft_free(plan->checks.items[i].message);
     for (size_t i = 0; i < plan->ports.count; i++) weft_free((void *)plan->ports.items[i].port.name);
+    for (size_t i = 0; i < plan->variant_count; i++) weft_clear_variant(&plan->variants[i]);
+    for (size_t i = 0; i < plan->device_count; i++) weft_device_release(plan->devices[i].device);
+    weft_free(plan->layer_devices);
     weft_free(plan->symbols.items);
     weft_free(plan->checks.items);
     weft_free(plan->ports.items);
+    weft_free(plan->arenas.items);
     weft_map_clear(&plan->symbol_by_name);
     weft_map_clear(&plan->port_by_name);
     weft_free(plan->expressions);
     weft_free(plan->maximums);
-    weft_free(plan->operands.items);
-    weft_free(plan->steps.items);
-    weft_device_release(plan->device);
     weft_free(plan);
 }
 
 weft_device *weft_plan_device(const weft_plan *plan, size_t index)
 {
-    return plan && index == 0 ? plan->device : NULL;
+    return plan && index < plan->device_count ? plan->devices[index].device : NULL;
 }
 
 weft_memory_use weft_plan_memory(const weft_plan *plan, size_t device_index)
 {
-    weft_memory_use use = {0};
-    if (!weft_plan_device(plan, device_index)) return use;
-    use.scratch = plan->arena_bytes + plan->workspace_bytes;
-    for (size_t i = 0; i < plan->ports.count; i++) {
-        const weft_port *port = &plan->ports.items[i].port;
-        if (port->role == WEFT_ROLE_WEIGHT) use.weights += port->bytes;
-        else if (port->role == WEFT_ROLE_STATE) use.state += port->bytes;
-        else use.scratch += port->bytes;
-        if (port->layout != WEFT_FILE_LAYOUT) use.packed += port->bytes;
-    }
-    return use;
+    return weft_plan_device(plan, device_index) ? plan->devices[device_index].use : (weft_memory_use){0};
+}
+
+weft_device *weft_plan_layer_device(const weft_plan *plan, size_t layer)
+{
+    return plan && layer < plan->layer_count ? plan->devices[plan->layer_devices[layer]].device : NULL;
+}
+
+const weft_stage *weft_plan_stage(const weft_plan *plan, size_t variant, size_t index)
+{
+    bool exists = plan && variant < plan->variant_count && index < plan->variants[variant].stages.count;
+    return exists ? &plan->variants[variant].stages.items[index].stage : NULL;
 }
 
 const weft_port *weft_plan_port(const weft_plan *plan, size_t index)

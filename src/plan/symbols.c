@@ -1,4 +1,5 @@
 /* Applies a plan's ranges to the symbols, and to all that depends on them. */
+#include "base/arithmetic.h"
 #include "base/error.h"
 #include "plan/draft.h"
 
@@ -32,7 +33,7 @@ static weft_status narrow(weft_plan *plan, const weft_symbol_range *range, weft_
 static weft_status bound_expressions(weft_draft *draft)
 {
     weft_plan *plan = draft->plan;
-    size_t count = draft->graph->expressions.count;
+    size_t count = plan->expression_count = draft->graph->expressions.count;
     plan->expressions = weft_allocate(count, sizeof *plan->expressions, draft->error);
     plan->maximums = weft_allocate(count, sizeof *plan->maximums, draft->error);
     draft->bounds = weft_allocate(count, sizeof *draft->bounds, draft->error);
@@ -59,6 +60,33 @@ static weft_status keep_check(weft_draft *draft, weft_check check)
     return WEFT_OK;
 }
 
+/* Each expression with every symbol at its minimum, but one, which is at `value`. */
+static int64_t *evaluate_least(const weft_plan *plan, uint32_t symbol, int64_t value, weft_error *error)
+{
+    int64_t *values = weft_allocate(plan->expression_count + plan->symbols.count, sizeof *values, error);
+    if (!values) return NULL;
+    int64_t *symbols = values + plan->expression_count;
+    for (size_t i = 0; i < plan->symbols.count; i++)
+        symbols[i] = weft_max(plan->symbols.items[i].bounds.minimum, i == symbol ? value : 0);
+    weft_evaluate(plan->expressions, plan->expression_count, symbols, values);
+    return values;
+}
+
+static weft_status settle_offload(weft_draft *draft)
+{
+    weft_plan *plan = draft->plan;
+    const char *name = draft->options->offload_symbol;
+    plan->offload_rows = draft->options->offload_rows;
+    if (plan->offload_rows <= 0) return WEFT_OK;
+    plan->offload_symbol = weft_map_get_name(&plan->symbol_by_name, name);
+    if (plan->offload_symbol == WEFT_MAP_ABSENT)
+        return WEFT_FAIL(draft->error, WEFT_NOT_FOUND, "the graph has no symbol '%s' to offload by", name ? name : "");
+    if (plan->device_count == 1 || plan->offload_rows > plan->symbols.items[plan->offload_symbol].bounds.maximum)
+        return WEFT_OK;
+    draft->least_offloaded = evaluate_least(plan, plan->offload_symbol, plan->offload_rows, draft->error);
+    return draft->least_offloaded ? WEFT_OK : WEFT_NO_MEMORY;
+}
+
 weft_status weft_settle_symbols(weft_draft *draft)
 {
     const weft_plan_options *options = draft->options;
@@ -67,5 +95,6 @@ weft_status weft_settle_symbols(weft_draft *draft)
     for (size_t i = 0; i < options->range_count; i++) WEFT_TRY(narrow(draft->plan, &options->ranges[i], draft->error));
     WEFT_TRY(bound_expressions(draft));
     for (size_t i = 0; i < draft->graph->checks.count; i++) WEFT_TRY(keep_check(draft, draft->graph->checks.items[i]));
-    return WEFT_OK;
+    draft->least = evaluate_least(draft->plan, 0, 0, draft->error);
+    return draft->least ? settle_offload(draft) : WEFT_NO_MEMORY;
 }

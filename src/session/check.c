@@ -2,7 +2,6 @@
 #include "base/error.h"
 #include "graph/text.h"
 #include "session/session.h"
-#include "tensor/types.h"
 
 #include <string.h>
 
@@ -24,8 +23,8 @@ weft_status weft_session_set_symbol(weft_session *session, const char *name, int
     return WEFT_OK;
 }
 
-static weft_status match_tensors(const weft_session *session, weft_tensors tensors, weft_role role, weft_run_slot *slot,
-                                 weft_error *error)
+static weft_status match_tensors(const weft_session *session, weft_tensors tensors, weft_role role,
+                                 weft_pending_run *run, weft_error *error)
 {
     const char *kind = weft_role_name(role);
     if (tensors.count && !tensors.items) return WEFT_FAIL(error, WEFT_INVALID, "the list of %ss is NULL", kind);
@@ -35,8 +34,8 @@ static weft_status match_tensors(const weft_session *session, weft_tensors tenso
         const weft_port *port = weft_plan_port(session->plan, index);
         if (!port || port->role != role)
             return WEFT_FAIL(error, WEFT_NOT_FOUND, "the plan has no %s '%s'", kind, name ? name : "");
-        if (slot->transfers[index].tensor) return WEFT_FAIL(error, WEFT_INVALID, "%s '%s' is given twice", kind, name);
-        slot->transfers[index].tensor = &tensors.items[i];
+        if (run->transfers[index].tensor) return WEFT_FAIL(error, WEFT_INVALID, "%s '%s' is given twice", kind, name);
+        run->transfers[index].tensor = &tensors.items[i];
     }
     return WEFT_OK;
 }
@@ -82,47 +81,45 @@ static weft_status read_symbols(const weft_plan *plan, const weft_plan_entry *en
     return WEFT_OK;
 }
 
-static weft_status settle_symbols(weft_session *session, weft_run_slot *slot, weft_error *error)
+static weft_status settle_symbols(weft_session *session, weft_pending_run *run, weft_error *error)
 {
     const weft_plan *plan = session->plan;
-    for (size_t i = 0; i < plan->symbols.count; i++) slot->symbols[i] = -1;
+    for (size_t i = 0; i < plan->symbols.count; i++) run->symbols[i] = -1;
     for (size_t i = 0; i < plan->ports.count; i++) {
         const weft_plan_entry *entry = &plan->ports.items[i];
-        const weft_tensor *tensor = slot->transfers[i].tensor;
+        const weft_tensor *tensor = run->transfers[i].tensor;
         if (entry->port.role != WEFT_ROLE_INPUT) continue;
-        if (tensor) WEFT_TRY(read_symbols(plan, entry, tensor, slot->symbols, error));
-        else if (!session->ports[i].by_caller)
+        if (tensor) WEFT_TRY(read_symbols(plan, entry, tensor, run->symbols, error));
+        else if (!session->slots[i].by_caller)
             return WEFT_FAIL(error, WEFT_INVALID, "input '%s' is missing", entry->port.name);
     }
     for (size_t i = 0; i < plan->symbols.count; i++) {
-        if (slot->symbols[i] < 0) slot->symbols[i] = session->set_symbols[i];
-        if (slot->symbols[i] < 0)
+        if (run->symbols[i] < 0) run->symbols[i] = session->set_symbols[i];
+        if (run->symbols[i] < 0)
             return WEFT_FAIL(error, WEFT_INVALID,
                              "symbol '%s' has no value: no input's axis gives one, and none is set",
                              plan->symbols.items[i].name);
     }
-    weft_evaluate(plan->expressions, plan->segment.expression_count, slot->symbols, session->values);
+    weft_evaluate(plan->expressions, plan->expression_count, run->symbols, session->values);
     for (size_t i = 0; i < plan->checks.count; i++) {
         const weft_check *check = &plan->checks.items[i];
         if (weft_dim_value(check->guard, session->values) > 0 && weft_dim_value(check->value, session->values) < 0)
-            return fail_with_symbols(plan, slot->symbols, check->message, error);
+            return fail_with_symbols(plan, run->symbols, check->message, error);
     }
     return WEFT_OK;
 }
 
-static weft_status settle_transfer(const weft_session *session, size_t index, weft_run_slot *slot, weft_error *error)
+static weft_status settle_transfer(const weft_session *session, size_t index, weft_pending_run *run, weft_error *error)
 {
     const weft_plan_entry *entry = &session->plan->ports.items[index];
     const weft_port *port = &entry->port;
-    weft_transfer *transfer = &slot->transfers[index];
+    weft_transfer *transfer = &run->transfers[index];
     weft_tensor *tensor = transfer->tensor;
     bool is_input = port->role == WEFT_ROLE_INPUT;
-    int64_t elements = 1;
     for (int axis = 0; axis < port->rank; axis++) {
         int64_t size = weft_dim_value(entry->shape.dims[axis], session->values);
         if (!is_input) tensor->shape[axis] = size;
-        if (tensor->shape[axis] != size) return reject_input(session->plan, entry, tensor, slot->symbols, error);
-        elements *= size;
+        if (tensor->shape[axis] != size) return reject_input(session->plan, entry, tensor, run->symbols, error);
     }
     if (!is_input) {
         tensor->type = port->type;
@@ -131,24 +128,24 @@ static weft_status settle_transfer(const weft_session *session, size_t index, we
     }
     if (tensor->column_major && port->rank > 1)
         return WEFT_FAIL(error, WEFT_INVALID, "input '%s' is column-major, but must be row-major", port->name);
-    if (!tensor->data && (!is_input || session->ports[index].by_caller)) return WEFT_OK;
+    if (!tensor->data && (!is_input || session->slots[index].by_caller)) return WEFT_OK;
     transfer->data = tensor->data;
-    transfer->bytes = (uint64_t)weft_bytes_of(weft_type_describe(port->type), elements);
+    transfer->bytes = weft_dense_bytes(port->type, &entry->shape, session->values);
     size_t room = tensor->data ? tensor->bytes : 0;
     if (room >= transfer->bytes) return WEFT_OK;
     return WEFT_FAIL(error, WEFT_INVALID, "%s '%s' needs %llu bytes, but has %zu", weft_role_name(port->role),
                      port->name, (unsigned long long)transfer->bytes, room);
 }
 
-weft_status weft_check_run(weft_session *session, weft_tensors inputs, weft_tensors outputs, weft_run_slot *slot,
+weft_status weft_check_run(weft_session *session, weft_tensors inputs, weft_tensors outputs, weft_pending_run *run,
                            weft_error *error)
 {
     size_t port_count = session->plan->ports.count;
-    memset(slot->transfers, 0, port_count * sizeof *slot->transfers);
-    WEFT_TRY(match_tensors(session, inputs, WEFT_ROLE_INPUT, slot, error));
-    WEFT_TRY(match_tensors(session, outputs, WEFT_ROLE_OUTPUT, slot, error));
-    WEFT_TRY(settle_symbols(session, slot, error));
+    memset(run->transfers, 0, port_count * sizeof *run->transfers);
+    WEFT_TRY(match_tensors(session, inputs, WEFT_ROLE_INPUT, run, error));
+    WEFT_TRY(match_tensors(session, outputs, WEFT_ROLE_OUTPUT, run, error));
+    WEFT_TRY(settle_symbols(session, run, error));
     for (size_t i = 0; i < port_count; i++)
-        if (slot->transfers[i].tensor) WEFT_TRY(settle_transfer(session, i, slot, error));
+        if (run->transfers[i].tensor) WEFT_TRY(settle_transfer(session, i, run, error));
     return WEFT_OK;
 }

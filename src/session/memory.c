@@ -14,7 +14,7 @@ typedef struct loading {
 
 static bool is_bound(const weft_session *session, size_t index)
 {
-    return session->ports[index].binding.buffer != NULL;
+    return session->slots[index].binding.buffer != NULL;
 }
 
 static bool same_weight(const weft_port *a, const weft_port *b)
@@ -30,7 +30,7 @@ static void share_weights(weft_session *session, const weft_session *other)
         uint32_t twin = 0;
         if (!is_bound(session, i) && weft_find_port(other, port->name, &twin, NULL) == WEFT_OK &&
             same_weight(port, weft_plan_port(other->plan, twin)))
-            weft_set_binding(session, i, other->ports[twin].binding);
+            weft_set_binding(session, i, other->slots[twin].binding);
     }
 }
 
@@ -45,7 +45,7 @@ static weft_status match_tensors(loading *load)
         const weft_port *port = weft_plan_port(plan, index);
         if (!port || port->role != WEFT_ROLE_WEIGHT || is_bound(load->session, index)) continue;
         if (load->tensors[index]) return WEFT_FAIL(load->error, WEFT_INVALID, "weight '%s' is given twice", port->name);
-        WEFT_TRY(weft_check_weight(port, tensor, load->error));
+        WEFT_TRY(weft_check_weight(port, tensor, load->options->reader.read, load->error));
         load->tensors[index] = tensor;
     }
     for (size_t i = 0; i < plan->ports.count; i++) {
@@ -72,31 +72,57 @@ static weft_status import_weights(loading *load)
     return WEFT_OK;
 }
 
-static weft_memory_kind kind_of(const weft_port *port)
+/* Each arena borrows the next of the other session's that will do, a workspace only a workspace. */
+static void share_scratch(weft_session *session, const weft_session *other)
 {
-    if (port->role == WEFT_ROLE_WEIGHT) return WEFT_MEMORY_WEIGHTS;
-    return port->role == WEFT_ROLE_STATE ? WEFT_MEMORY_STATE : WEFT_MEMORY_GENERAL;
+    const weft_plan *plan = session->plan;
+    for (uint32_t device = 0; device < plan->device_count; device++) {
+        for (size_t i = 0, next = 0; i < plan->arenas.count; i++) {
+            weft_arena arena = plan->arenas.items[i];
+            for (size_t twin = next; arena.device == device && arena.bytes && twin < other->plan->arenas.count;
+                 twin++) {
+                weft_binding lent = other->slots[other->plan->ports.count + twin].binding;
+                if ((i < plan->device_count) != (twin < other->plan->device_count) ||
+                    lent.buffer->device != plan->devices[device].device || lent.buffer->bytes < arena.bytes)
+                    continue;
+                weft_set_binding(session, plan->ports.count + i, lent);
+                next = twin + 1;
+                break;
+            }
+        }
+    }
 }
 
-/* Lays the unbound ports of one kind end to end, and binds them there if `buffer` is given. Returns their bytes. */
-static uint64_t lay_out(weft_session *session, weft_memory_kind kind, weft_buffer *buffer)
+/* What an unbound slot needs. Inputs and outputs are kept apart from the scratch, which sessions may share. */
+typedef struct request {
+    uint32_t device;
+    weft_memory_kind kind;
+    uint64_t bytes;
+    weft_layout layout;
+} request;
+
+static request request_of(const weft_plan *plan, size_t slot)
 {
-    uint64_t bytes = 0;
-    for (size_t i = 0; i < session->plan->ports.count; i++) {
-        const weft_port *port = weft_plan_port(session->plan, i);
-        if (is_bound(session, i) || kind_of(port) != kind) continue;
-        if (buffer) weft_set_binding(session, i, (weft_binding){buffer, bytes, port->layout});
-        bytes += weft_align_up(port->bytes, port->device->info.alignment);
-    }
-    return bytes;
+    static const weft_memory_kind kinds[WEFT_ROLE_OUTPUT + 1] = {
+        [WEFT_ROLE_WEIGHT] = WEFT_MEMORY_WEIGHTS, [WEFT_ROLE_STATE] = WEFT_MEMORY_STATE};
+    uint32_t device = weft_slot_device(plan, (uint32_t)slot);
+    const weft_port *port = weft_plan_port(plan, slot);
+    if (port) return (request){device, kinds[port->role], port->bytes, port->layout};
+    return (request){device, WEFT_MEMORY_SCRATCH, plan->arenas.items[slot - plan->ports.count].bytes, WEFT_FILE_LAYOUT};
 }
 
 /* Hosts hand out memory that they lack, and kill the process that touches it, so this is asked beforehand. */
-static weft_status check_room(weft_device *device, const uint64_t bytes[WEFT_MEMORY_SCRATCH + 1], weft_error *error)
+static weft_status check_room(const weft_session *session, uint32_t device, weft_error *error)
 {
     static const double mebibyte = 1 << 20;
+    const weft_plan *plan = session->plan;
+    uint64_t bytes[WEFT_MEMORY_SCRATCH + 1] = {0};
+    for (size_t slot = 0; slot < plan->ports.count + plan->arenas.count; slot++) {
+        request need = request_of(plan, slot);
+        if (need.device == device && !is_bound(session, slot)) bytes[need.kind] += need.bytes;
+    }
     weft_device_info info = {.size = sizeof info};
-    WEFT_TRY(weft_device_query(device, &info, error));
+    WEFT_TRY(weft_device_query(plan->devices[device].device, &info, error));
     uint64_t scratch = bytes[WEFT_MEMORY_SCRATCH] + bytes[WEFT_MEMORY_GENERAL];
     if (bytes[WEFT_MEMORY_WEIGHTS] + bytes[WEFT_MEMORY_STATE] + scratch <= info.memory_free) return WEFT_OK;
     return WEFT_FAIL(
@@ -106,34 +132,46 @@ static weft_status check_room(weft_device *device, const uint64_t bytes[WEFT_MEM
         (double)bytes[WEFT_MEMORY_STATE] / mebibyte, (double)scratch / mebibyte);
 }
 
-static weft_status allocate_rest(weft_session *session, const weft_session *scratch_from, weft_error *error)
+/* Lays slot `first` end to end with as many later ports of its kind as one buffer holds, and binds them there if
+ * `buffer` is given. Returns their bytes. An arena has a buffer to itself. */
+static uint64_t lay_out(weft_session *session, size_t first, weft_buffer *buffer)
 {
     const weft_plan *plan = session->plan;
-    uint64_t bytes[] = {[WEFT_MEMORY_SCRATCH] = plan->arena_bytes + plan->workspace_bytes};
-    if (scratch_from && scratch_from->scratch->device == plan->device &&
-        scratch_from->scratch->bytes >= bytes[WEFT_MEMORY_SCRATCH]) {
-        session->scratch = weft_buffer_retain(scratch_from->scratch);
-        bytes[WEFT_MEMORY_SCRATCH] = 0;
+    request group = request_of(plan, first);
+    const weft_device_info *info = &plan->devices[group.device].device->info;
+    uint64_t end = 0;
+    for (size_t slot = first; slot == first || slot < plan->ports.count; slot++) {
+        request need = request_of(plan, slot);
+        if (is_bound(session, slot) || need.device != group.device || need.kind != group.kind) continue;
+        uint64_t offset = weft_align_up(end, info->alignment);
+        if (slot != first && offset + need.bytes > info->largest_buffer) break;
+        if (buffer) weft_set_binding(session, slot, (weft_binding){buffer, offset, need.layout});
+        end = offset + need.bytes;
     }
-    for (weft_memory_kind kind = 0; kind < WEFT_MEMORY_SCRATCH; kind++) bytes[kind] = lay_out(session, kind, NULL);
-    WEFT_TRY(check_room(plan->device, bytes, error));
-    for (weft_memory_kind kind = 0; kind < WEFT_MEMORY_SCRATCH; kind++) {
-        weft_buffer *buffer = weft_buffer_allocate(plan->device, bytes[kind], kind, error);
-        if (!buffer) return WEFT_NO_MEMORY;
-        lay_out(session, kind, buffer);
+    return end;
+}
+
+static weft_status allocate_rest(weft_session *session, weft_error *error)
+{
+    const weft_plan *plan = session->plan;
+    for (uint32_t device = 0; device < plan->device_count; device++) WEFT_TRY(check_room(session, device, error));
+    for (size_t slot = 0; slot < plan->ports.count + plan->arenas.count; slot++) {
+        if (is_bound(session, slot)) continue;
+        request need = request_of(plan, slot);
+        weft_error failure = {0};
+        weft_buffer *buffer =
+            weft_buffer_allocate(plan->devices[need.device].device, lay_out(session, slot, NULL), need.kind, &failure);
+        if (!buffer) return WEFT_FAIL(error, failure.code, "%s", failure.message);
+        lay_out(session, slot, buffer);
         weft_buffer_release(buffer);
     }
-    if (!session->scratch)
-        session->scratch = weft_buffer_allocate(plan->device, bytes[WEFT_MEMORY_SCRATCH], WEFT_MEMORY_SCRATCH, error);
-    if (!session->scratch) return WEFT_NO_MEMORY;
-    session->addresses[plan->ports.count] = weft_address_of(session->scratch, 0);
     return WEFT_OK;
 }
 
 static weft_status upload_weights(loading *load)
 {
     const weft_plan *plan = load->session->plan;
-    weft_upload_progress upload = {.progress = load->options->progress};
+    weft_upload upload = {.progress = load->options->progress, .reader = load->options->reader};
     for (size_t i = 0; i < plan->ports.count; i++) {
         const weft_port *port = weft_plan_port(plan, i);
         if (port->role == WEFT_ROLE_WEIGHT) upload.total_bytes += port->bytes;
@@ -142,7 +180,7 @@ static weft_status upload_weights(loading *load)
     if (upload.total_bytes) WEFT_TRY(weft_report_upload(&upload, 0, load->error));
     for (size_t i = 0; i < plan->ports.count; i++)
         if (load->tensors[i])
-            WEFT_TRY(weft_upload_weight(weft_plan_port(plan, i), load->tensors[i], load->session->ports[i].binding,
+            WEFT_TRY(weft_upload_weight(weft_plan_port(plan, i), load->tensors[i], load->session->slots[i].binding,
                                         &upload, load->error));
     return WEFT_OK;
 }
@@ -157,8 +195,9 @@ static weft_status load_all(loading *load)
             weft_session_bind(load->session, options->bindings[i].name, options->bindings[i].binding, load->error));
     if (options->weights_from) share_weights(load->session, options->weights_from);
     WEFT_TRY(match_tensors(load));
-    WEFT_TRY(import_weights(load));
-    WEFT_TRY(allocate_rest(load->session, options->scratch_from, load->error));
+    if (!options->reader.read) WEFT_TRY(import_weights(load));
+    if (options->scratch_from) share_scratch(load->session, options->scratch_from);
+    WEFT_TRY(allocate_rest(load->session, load->error));
     return upload_weights(load);
 }
 

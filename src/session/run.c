@@ -3,12 +3,12 @@
 #include "base/thread.h"
 #include "session/session.h"
 
-static weft_status move_tensors(weft_session *session, const weft_run_slot *slot, weft_role role, weft_error *error)
+static weft_status move_tensors(weft_session *session, const weft_pending_run *run, weft_role role, weft_error *error)
 {
     for (size_t i = 0; i < session->plan->ports.count; i++) {
-        const weft_transfer *transfer = &slot->transfers[i];
+        const weft_transfer *transfer = &run->transfers[i];
         if (!transfer->bytes || session->plan->ports.items[i].port.role != role) continue;
-        weft_binding at = session->ports[i].binding;
+        weft_binding at = session->slots[i].binding;
         if (role == WEFT_ROLE_INPUT)
             WEFT_TRY(weft_buffer_write(at.buffer, at.offset, transfer->data, transfer->bytes, error));
         else WEFT_TRY(weft_buffer_read(at.buffer, at.offset, transfer->data, transfer->bytes, error));
@@ -16,28 +16,18 @@ static weft_status move_tensors(weft_session *session, const weft_run_slot *slot
     return WEFT_OK;
 }
 
-static weft_status execute(weft_session *session, const weft_run_slot *slot, weft_ticket run, weft_error *error)
+static weft_status execute(weft_session *session, const weft_pending_run *run, weft_ticket number, weft_error *error)
 {
-    weft_device *device = session->plan->device;
-    weft_launch launch = {
-        .size = sizeof launch,
-        .run = run,
-        .symbols = slot->symbols,
-        .bindings = session->addresses,
-        .workspace = weft_address_of(session->scratch, session->plan->arena_bytes),
-    };
-    weft_ticket ticket = 0;
-    WEFT_TRY(move_tensors(session, slot, WEFT_ROLE_INPUT, error));
-    weft_status status = device->calls.launch(device->handle, session->program, &launch, &ticket, error);
-    WEFT_TRY(weft_device_finish(device, status, &ticket, error));
-    return move_tensors(session, slot, WEFT_ROLE_OUTPUT, error);
+    WEFT_TRY(move_tensors(session, run, WEFT_ROLE_INPUT, error));
+    WEFT_TRY(weft_run_stages(session, run->symbols, number, error));
+    return move_tensors(session, run, WEFT_ROLE_OUTPUT, error);
 }
 
-/* Ticket 0 finds a free slot. */
-static weft_run_slot *find_slot(const weft_session *session, weft_ticket ticket)
+/* Ticket 0 finds one that is free. */
+static weft_pending_run *find_run(const weft_session *session, weft_ticket ticket)
 {
     for (int i = 0; i < session->plan->depth; i++)
-        if (session->slots[i].ticket == ticket) return &session->slots[i];
+        if (session->runs[i].ticket == ticket) return &session->runs[i];
     return NULL;
 }
 
@@ -47,13 +37,13 @@ static void *serve(void *argument)
     weft_runner *runner = &session->runner;
     pthread_mutex_lock(&runner->lock);
     while (!runner->stopping) {
-        weft_run_slot *slot = find_slot(session, runner->finished + 1);
-        if (!slot) {
+        weft_pending_run *run = find_run(session, runner->finished + 1);
+        if (!run) {
             pthread_cond_wait(&runner->changed, &runner->lock);
             continue;
         }
         pthread_mutex_unlock(&runner->lock);
-        slot->status = execute(session, slot, slot->ticket, &slot->error);
+        run->status = execute(session, run, run->ticket, &run->error);
         pthread_mutex_lock(&runner->lock);
         runner->finished++;
         pthread_cond_broadcast(&runner->changed);
@@ -78,13 +68,13 @@ weft_status weft_run(weft_session *session, weft_tensors inputs, weft_tensors ou
 {
     if (!session) return WEFT_FAIL(error, WEFT_INVALID, "the session is NULL");
     weft_runner *runner = &session->runner;
-    weft_run_slot *slot = &session->slots[session->plan->depth];
-    WEFT_TRY(weft_check_run(session, inputs, outputs, slot, error));
-    weft_ticket run = ++runner->submitted;
-    await(runner, run - 1);
-    weft_status status = execute(session, slot, run, error);
+    weft_pending_run *run = &session->runs[session->plan->depth];
+    WEFT_TRY(weft_check_run(session, inputs, outputs, run, error));
+    weft_ticket number = ++runner->submitted;
+    await(runner, number - 1);
+    weft_status status = execute(session, run, number, error);
     pthread_mutex_lock(&runner->lock);
-    runner->finished = run;
+    runner->finished = number;
     pthread_mutex_unlock(&runner->lock);
     return status;
 }
@@ -94,15 +84,15 @@ weft_status weft_submit(weft_session *session, weft_tensors inputs, weft_tensors
 {
     if (!session || !ticket) return WEFT_FAIL(error, WEFT_INVALID, "the session or the ticket is NULL");
     weft_runner *runner = &session->runner;
-    weft_run_slot *slot = find_slot(session, 0);
-    if (!slot)
+    weft_pending_run *run = find_run(session, 0);
+    if (!run)
         return WEFT_FAIL(error, WEFT_INVALID, "the plan's depth is %d, and that many tickets are not yet awaited",
                          session->plan->depth);
-    WEFT_TRY(weft_check_run(session, inputs, outputs, slot, error));
+    WEFT_TRY(weft_check_run(session, inputs, outputs, run, error));
     if (!runner->started) WEFT_TRY(weft_start_thread(&runner->thread, serve, session, error));
     runner->started = true;
     pthread_mutex_lock(&runner->lock);
-    *ticket = slot->ticket = ++runner->submitted;
+    *ticket = run->ticket = ++runner->submitted;
     pthread_cond_broadcast(&runner->changed);
     pthread_mutex_unlock(&runner->lock);
     return WEFT_OK;
@@ -110,23 +100,16 @@ weft_status weft_submit(weft_session *session, weft_tensors inputs, weft_tensors
 
 weft_status weft_wait(weft_session *session, weft_ticket ticket, weft_error *error)
 {
-    weft_run_slot *slot = session && ticket ? find_slot(session, ticket) : NULL;
-    if (!slot)
+    weft_pending_run *run = session && ticket ? find_run(session, ticket) : NULL;
+    if (!run)
         return WEFT_FAIL(error, WEFT_INVALID, "ticket %llu was never given, or is already awaited",
                          (unsigned long long)ticket);
     await(&session->runner, ticket);
-    if (slot->status != WEFT_OK && error) *error = slot->error;
+    if (run->status != WEFT_OK && error) *error = run->error;
     pthread_mutex_lock(&session->runner.lock);
-    slot->ticket = 0;
+    run->ticket = 0;
     pthread_mutex_unlock(&session->runner.lock);
-    return slot->status;
-}
-
-void weft_cancel(weft_session *session)
-{
-    if (!session) return;
-    weft_device *device = session->plan->device;
-    device->calls.cancel(device->handle, session->program, session->runner.submitted);
+    return run->status;
 }
 
 void weft_stop_runner(weft_session *session)

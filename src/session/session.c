@@ -13,22 +13,20 @@ const char *weft_role_name(weft_role role)
 static weft_status allocate_tables(weft_session *session, weft_error *error)
 {
     const weft_plan *plan = session->plan;
-    session->ports = weft_allocate(plan->ports.count, sizeof *session->ports, error);
-    session->addresses = weft_allocate(plan->segment.binding_count, sizeof *session->addresses, error);
+    session->slots = weft_allocate(plan->ports.count + plan->arenas.count, sizeof *session->slots, error);
     session->set_symbols = weft_allocate(plan->symbols.count, sizeof *session->set_symbols, error);
-    session->values = weft_allocate(plan->segment.expression_count, sizeof *session->values, error);
-    session->slots = weft_allocate((size_t)plan->depth + 1, sizeof *session->slots, error);
-    if (!session->ports || !session->addresses || !session->set_symbols || !session->values || !session->slots)
-        return WEFT_NO_MEMORY;
+    session->values = weft_allocate(plan->expression_count, sizeof *session->values, error);
+    session->runs = weft_allocate((size_t)plan->depth + 1, sizeof *session->runs, error);
+    if (!session->slots || !session->set_symbols || !session->values || !session->runs) return WEFT_NO_MEMORY;
     for (size_t i = 0; i < plan->symbols.count; i++) {
         weft_interval bounds = plan->symbols.items[i].bounds;
         session->set_symbols[i] = bounds.minimum == bounds.maximum ? bounds.minimum : -1;
     }
     for (int i = 0; i <= plan->depth; i++) {
-        weft_run_slot *slot = &session->slots[i];
-        slot->symbols = weft_allocate(plan->symbols.count, sizeof *slot->symbols, error);
-        slot->transfers = weft_allocate(plan->ports.count, sizeof *slot->transfers, error);
-        if (!slot->symbols || !slot->transfers) return WEFT_NO_MEMORY;
+        weft_pending_run *run = &session->runs[i];
+        run->symbols = weft_allocate(plan->symbols.count, sizeof *run->symbols, error);
+        run->transfers = weft_allocate(plan->ports.count, sizeof *run->transfers, error);
+        if (!run->symbols || !run->transfers) return WEFT_NO_MEMORY;
     }
     return WEFT_OK;
 }
@@ -41,8 +39,7 @@ weft_session *weft_session_open(weft_plan *plan, const weft_session_options *opt
     if (!session) return NULL;
     session->plan = weft_plan_retain(plan);
     session->runner = (weft_runner){.lock = PTHREAD_MUTEX_INITIALIZER, .changed = PTHREAD_COND_INITIALIZER};
-    if (allocate_tables(session, error) == WEFT_OK &&
-        plan->device->calls.prepare(plan->device->handle, &plan->segment, &session->program, error) == WEFT_OK &&
+    if (allocate_tables(session, error) == WEFT_OK && weft_prepare_stages(session, error) == WEFT_OK &&
         weft_give_memory(session, &full, error) == WEFT_OK)
         return session;
     weft_session_free(session);
@@ -59,19 +56,17 @@ void weft_session_free(weft_session *session)
     if (!session) return;
     weft_plan *plan = session->plan;
     weft_stop_runner(session);
-    if (session->program) plan->device->calls.discard(plan->device->handle, session->program);
-    for (size_t i = 0; session->ports && i < plan->ports.count; i++)
-        weft_buffer_release(session->ports[i].binding.buffer);
-    for (int i = 0; session->slots && i <= plan->depth; i++) {
-        weft_free(session->slots[i].symbols);
-        weft_free(session->slots[i].transfers);
+    weft_discard_stages(session);
+    for (size_t i = 0; session->slots && i < plan->ports.count + plan->arenas.count; i++)
+        weft_buffer_release(session->slots[i].binding.buffer);
+    for (int i = 0; session->runs && i <= plan->depth; i++) {
+        weft_free(session->runs[i].symbols);
+        weft_free(session->runs[i].transfers);
     }
-    weft_buffer_release(session->scratch);
-    weft_free(session->ports);
-    weft_free(session->addresses);
+    weft_free(session->slots);
     weft_free(session->set_symbols);
     weft_free(session->values);
-    weft_free(session->slots);
+    weft_free(session->runs);
     weft_free(session);
     weft_plan_free(plan);
 }
@@ -87,9 +82,8 @@ weft_status weft_find_port(const weft_session *session, const char *name, uint32
 void weft_set_binding(weft_session *session, size_t index, weft_binding binding)
 {
     weft_buffer_retain(binding.buffer);
-    weft_buffer_release(session->ports[index].binding.buffer);
-    session->ports[index].binding = binding;
-    session->addresses[index] = weft_address_of(binding.buffer, binding.offset);
+    weft_buffer_release(session->slots[index].binding.buffer);
+    session->slots[index].binding = binding;
 }
 
 static const char *binding_problem(const weft_port *port, weft_binding binding)
@@ -116,7 +110,7 @@ weft_status weft_session_bind(weft_session *session, const char *name, weft_bind
                          (unsigned long long)binding.offset, problem);
     weft_drain(session);
     weft_set_binding(session, index, binding);
-    session->ports[index].by_caller = true;
+    session->slots[index].by_caller = true;
     return WEFT_OK;
 }
 
@@ -126,7 +120,7 @@ weft_status weft_session_binding(weft_session *session, const char *name, weft_b
     WEFT_TRY(weft_find_port(session, name, &index, error));
     if (!binding) return WEFT_FAIL(error, WEFT_INVALID, "the binding to fill is NULL");
     weft_drain(session);
-    *binding = session->ports[index].binding;
+    *binding = session->slots[index].binding;
     return WEFT_OK;
 }
 

@@ -10,7 +10,7 @@
 
 enum { PIECE_BYTES = 8 << 20 };
 
-weft_status weft_check_weight(const weft_port *port, const weft_tensor *tensor, weft_error *error)
+weft_status weft_check_weight(const weft_port *port, const weft_tensor *tensor, bool streamed, weft_error *error)
 {
     size_t bytes = 0;
     WEFT_TRY(weft_prefix_error(error, weft_tensor_bytes(tensor, &bytes, error), "weight '%s'", port->name));
@@ -26,9 +26,9 @@ weft_status weft_check_weight(const weft_port *port, const weft_tensor *tensor, 
     }
     if (tensor->column_major && kind == WEFT_QUANTIZED)
         return WEFT_FAIL(error, WEFT_INVALID, "weight '%s' is quantized, so it cannot be column-major", port->name);
-    if (tensor->bytes < bytes || (bytes && !tensor->data))
-        return WEFT_FAIL(error, WEFT_INVALID, "weight '%s' needs %zu bytes, but has %zu", port->name, bytes,
-                         tensor->data ? tensor->bytes : 0);
+    size_t present = tensor->data || streamed ? tensor->bytes : 0;
+    if (present < bytes)
+        return WEFT_FAIL(error, WEFT_INVALID, "weight '%s' needs %zu bytes, but has %zu", port->name, bytes, present);
     return WEFT_OK;
 }
 
@@ -43,7 +43,7 @@ bool weft_can_import(const weft_port *port, const weft_tensor *tensor)
            (uintptr_t)tensor->data % (uintptr_t)weft_type_describe(port->type)->alignment == 0;
 }
 
-weft_status weft_report_upload(weft_upload_progress *upload, uint64_t bytes, weft_error *error)
+weft_status weft_report_upload(weft_upload *upload, uint64_t bytes, weft_error *error)
 {
     weft_progress progress = upload->progress;
     upload->done_bytes += bytes;
@@ -61,6 +61,35 @@ static void drop_pages(const weft_tensor *tensor, int64_t begin, int64_t end)
     madvise(first - into_page, (size_t)(end - begin) + into_page, MADV_DONTNEED);
 }
 
+typedef struct loader {
+    const weft_port *port;
+    const weft_tensor *tensor;
+    weft_weight_reader reader;
+    int64_t columns;
+    int64_t source_row_bytes;
+    uint8_t *read;      /* what the reader last gave, if there is one */
+    uint8_t *converted; /* a piece, if the tensor needs conversion */
+} loader;
+
+/* Finds some rows as the port wants them. A column-major tensor has no piece in one place, so it is read whole. */
+static weft_status fetch_rows(const loader *load, int64_t first, int64_t count, const void **rows, weft_error *error)
+{
+    weft_tensor source = *load->tensor;
+    if (load->read && !source.column_major) {
+        WEFT_TRY(load->reader.read(load->reader.user, load->tensor, (uint64_t)(first * load->source_row_bytes),
+                                   load->read, (uint64_t)(count * load->source_row_bytes), error));
+        source = (weft_tensor){.type = source.type, .rank = 2, .shape = {count, load->columns}};
+        first = 0;
+    } else if (load->read && first == 0) {
+        WEFT_TRY(load->reader.read(load->reader.user, load->tensor, 0, load->read,
+                                   (uint64_t)(weft_tensor_row_count(&source) * load->source_row_bytes), error));
+    }
+    if (load->read) source.data = load->read;
+    if (load->converted) weft_tensor_copy_rows(&source, first, count, load->port->type, load->converted);
+    *rows = load->converted ? load->converted : (const uint8_t *)source.data + first * load->source_row_bytes;
+    return WEFT_OK;
+}
+
 static weft_status send_piece(const weft_weight_piece *piece, const void *rows, weft_binding binding, uint64_t bytes,
                               weft_error *error)
 {
@@ -69,32 +98,44 @@ static weft_status send_piece(const weft_weight_piece *piece, const void *rows, 
     return device->calls.pack(device->handle, piece, weft_address_of(binding.buffer, binding.offset), rows, error);
 }
 
+static weft_status send_pieces(const loader *load, int64_t step, weft_binding binding, weft_upload *upload,
+                               weft_error *error)
+{
+    const weft_port *port = load->port;
+    int64_t row_count = weft_tensor_row_count(load->tensor);
+    for (int64_t first = 0; first < row_count; first += step) {
+        weft_weight_piece piece = {port->type, port->layout, weft_min(step, row_count - first), load->columns};
+        uint64_t bytes = port->bytes / (uint64_t)row_count * (uint64_t)piece.rows;
+        const void *rows = NULL;
+        WEFT_TRY(fetch_rows(load, first, piece.rows, &rows, error));
+        WEFT_TRY(send_piece(&piece, rows, binding, bytes, error));
+        binding.offset += bytes;
+        /* A fault also maps the pages around it, so at the end all are dropped again. */
+        int64_t end = first + piece.rows;
+        if (!load->read && (!load->tensor->column_major || end == row_count))
+            drop_pages(load->tensor, end == row_count ? 0 : first * load->source_row_bytes,
+                       end * load->source_row_bytes);
+        WEFT_TRY(weft_report_upload(upload, bytes, error));
+    }
+    return WEFT_OK;
+}
+
 weft_status weft_upload_weight(const weft_port *port, const weft_tensor *tensor, weft_binding binding,
-                               weft_upload_progress *upload, weft_error *error)
+                               weft_upload *upload, weft_error *error)
 {
     if (!port->bytes) return WEFT_OK;
-    int64_t columns = port->rank ? port->shape[port->rank - 1] : 1;
-    int64_t row_bytes = weft_bytes_of(weft_type_describe(port->type), columns);
-    int64_t source_row_bytes = weft_bytes_of(weft_type_describe(tensor->type), columns);
-    int64_t rows = (int64_t)port->bytes / row_bytes;
+    loader load = {.port = port, .tensor = tensor, .reader = upload->reader, .columns = weft_tensor_row_length(tensor)};
+    load.source_row_bytes = weft_bytes_of(weft_type_describe(tensor->type), load.columns);
+    int64_t row_bytes = weft_bytes_of(weft_type_describe(port->type), load.columns);
+    int64_t rows = weft_tensor_row_count(tensor);
     int64_t step = weft_min(rows, weft_ceil_div(PIECE_BYTES, WEFT_PACK_ROWS * row_bytes) * WEFT_PACK_ROWS);
-    void *staging = NULL;
-    if (needs_conversion(port, tensor) && !(staging = weft_allocate((size_t)step, (size_t)row_bytes, error)))
-        return WEFT_NO_MEMORY;
-
-    weft_status status = WEFT_OK;
-    for (int64_t first = 0; first < rows && status == WEFT_OK; first += step) {
-        weft_weight_piece piece = {port->type, port->layout, weft_min(step, rows - first), columns};
-        uint64_t bytes = (uint64_t)(piece.rows * row_bytes);
-        if (staging) weft_tensor_copy_rows(tensor, first, piece.rows, port->type, staging);
-        status =
-            send_piece(&piece, staging ? staging : (char *)tensor->data + first * row_bytes, binding, bytes, error);
-        binding.offset += bytes;
-        if (!tensor->column_major)
-            drop_pages(tensor, first * source_row_bytes, (first + piece.rows) * source_row_bytes);
-        if (status == WEFT_OK) status = weft_report_upload(upload, bytes, error);
-    }
-    drop_pages(tensor, 0, rows * source_row_bytes);
-    weft_free(staging);
+    bool converts = needs_conversion(port, tensor);
+    if (converts) load.converted = weft_allocate((size_t)step, (size_t)row_bytes, error);
+    if (load.reader.read)
+        load.read = weft_allocate((size_t)(tensor->column_major ? rows : step), (size_t)load.source_row_bytes, error);
+    bool has_room = (!converts || load.converted) && (!load.reader.read || load.read);
+    weft_status status = has_room ? send_pieces(&load, step, binding, upload, error) : WEFT_NO_MEMORY;
+    weft_free(load.converted);
+    weft_free(load.read);
     return status;
 }

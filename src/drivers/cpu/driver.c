@@ -107,6 +107,12 @@ static weft_status fill_memory(void *device, weft_address to, uint8_t byte, uint
     return WEFT_OK;
 }
 
+static void *host_pointer(void *device, weft_address address)
+{
+    (void)device;
+    return cpu_pointer(address);
+}
+
 static weft_status wait_for(void *device, weft_ticket ticket, weft_error *error)
 {
     (void)device;
@@ -180,6 +186,7 @@ static const weft_device_calls calls = {
     .discard = cpu_discard,
     .pack = pack,
     .unpack = unpack,
+    .host_pointer = host_pointer,
 };
 
 static weft_status enumerate(size_t index, weft_device_info *result, weft_error *error)
