@@ -10,6 +10,7 @@
 enum { ROWS = 5, INPUTS = 7, OUTPUTS = 3 };
 
 static float x[ROWS][INPUTS], w[OUTPUTS][INPUTS], b[OUTPUTS], y[ROWS][OUTPUTS];
+static size_t toy_steps, cpu_steps; /* of the last plan */
 
 static int build_example(void **state)
 {
@@ -29,6 +30,14 @@ static int build_example(void **state)
     return setenv("WEFT_PLUGIN_PATH", scratch_path("toy"), 1);
 }
 
+static void count_steps(const weft_plan *plan)
+{
+    toy_steps = cpu_steps = 0;
+    const weft_stage *stage = NULL;
+    for (size_t i = 0; (stage = weft_plan_stage(plan, 0, i)); i++)
+        *(stage->device == weft_plan_device(plan, 0) ? &toy_steps : &cpu_steps) += stage->steps;
+}
+
 /* y = function(x w^T + b) * b, for the first `rows` rows. */
 static weft_status run_layer(const weft_plan_options *options, weft_unary_function function, int64_t rows,
                              weft_error *error)
@@ -39,6 +48,7 @@ static weft_status run_layer(const weft_plan_options *options, weft_unary_functi
     weft_value bias = weft_weight(g, "b", WEFT_F32, WEFT_SHAPE(weft_fixed(OUTPUTS)));
     weft_output(g, "y", weft_mul(g, weft_unary(g, function, weft_add(g, weft_linear(g, input, matrix), bias)), bias));
     weft_plan *plan = weft_plan_new(g, options, error);
+    if (plan) count_steps(plan);
     weft_session *session = weft_session_new(plan,
                                              WEFT_TENSORS({"w", WEFT_F32, 2, {OUTPUTS, INPUTS}, w, .bytes = sizeof w},
                                                           {"b", WEFT_F32, 1, {OUTPUTS}, b, .bytes = sizeof b}),
@@ -90,10 +100,22 @@ TEST(it_runs_a_graph_at_every_size)
     weft_error error;
     weft_device *toy = open_toy();
     for (int64_t rows = 0; rows <= ROWS; rows++) {
-        ASSERT_OK(
-            run_layer(WEFT_OPTIONS(weft_plan_options, .device = toy, .no_fusion = true), WEFT_RELU, rows, &error));
+        ASSERT_OK(run_layer(WEFT_OPTIONS(weft_plan_options, .device = toy), WEFT_RELU, rows, &error));
         assert_layer(relu, rows);
     }
+    weft_device_release(toy);
+}
+
+TEST(what_it_lacks_falls_to_the_cpu)
+{
+    weft_error error;
+    weft_device *toy = open_toy();
+    ASSERT_FAILS(run_layer(WEFT_OPTIONS(weft_plan_options, .device = toy), WEFT_TANH, ROWS, &error), WEFT_UNSUPPORTED,
+                 "toy:0 cannot run");
+    ASSERT_OK(run_layer(WEFT_OPTIONS(weft_plan_options, .devices = &toy, .device_count = 1), WEFT_TANH, ROWS, &error));
+    assert_layer(tanh, ROWS);
+    assert_int_equal(toy_steps, 3);
+    assert_int_equal(cpu_steps, 1);
     weft_device_release(toy);
 }
 
@@ -126,8 +148,7 @@ static weft_status open_and_run(weft_error *error)
 {
     weft_device *toy = weft_device_open("toy", NULL, error);
     if (!toy) return error->code;
-    weft_status status =
-        run_layer(WEFT_OPTIONS(weft_plan_options, .device = toy, .no_fusion = true), WEFT_RELU, ROWS, error);
+    weft_status status = run_layer(WEFT_OPTIONS(weft_plan_options, .device = toy), WEFT_RELU, ROWS, error);
     weft_device_release(toy);
     return status;
 }
@@ -142,6 +163,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_program_lists_it),
         cmocka_unit_test(it_runs_a_graph_at_every_size),
+        cmocka_unit_test(what_it_lacks_falls_to_the_cpu),
         cmocka_unit_test(it_counts_its_own_memory),
         cmocka_unit_test(a_failed_allocation_leaks_nothing),
     };
