@@ -71,6 +71,7 @@ static weft_status check_target(const target *where, size_t plan, const trial_ro
                                 weft_error *error)
 {
     weft_plan_options options = plans[plan].options;
+    options.verify = true;
     uint64_t digests[MOST_THREADS] = {0};
     for (int i = 0; i < plans[plan].most_threads && where->devices[i]; i++) {
         options.device = where->devices[i];

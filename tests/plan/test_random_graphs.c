@@ -245,7 +245,8 @@ TEST(every_kind_of_plan_computes_what_the_model_does)
         for (int run = 0; run < RUNS; run++) build(&runs[run], seed, run, run ? &runs[run - 1] : NULL);
         for (int way = 0; way < 4; way++) {
             weft_error error;
-            weft_plan_options options = {sizeof options, device, .no_fusion = way & 1, .no_reuse = way & 2};
+            weft_plan_options options = {sizeof options, device, .no_fusion = way & 1, .no_reuse = way & 2,
+                                         .verify = true};
             weft_plan *plan = weft_plan_new(runs[0].g, &options, &error);
             if (!plan) FAIL("seed %d, way %d: %s", (int)seed, way, error.message);
             weft_session *session = started(plan, WEFT_TENSORS(TENSOR("weight", WEFT_F32, weight, SIDE, SIDE)));
