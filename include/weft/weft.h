@@ -2,6 +2,7 @@
 #ifndef WEFT_WEFT_H
 #define WEFT_WEFT_H
 
+#include <weft/archive.h>
 #include <weft/device.h>
 #include <weft/error.h>
 #include <weft/gguf.h>
@@ -11,6 +12,7 @@
 #include <weft/plan.h>
 #include <weft/runtime.h>
 #include <weft/session.h>
+#include <weft/structure.h>
 #include <weft/tensor.h>
 
 #endif
