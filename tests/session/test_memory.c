@@ -33,7 +33,8 @@ static weft_session *layer_session(weft_error *error)
     static uint8_t blocks[WIDTH * WIDTH / 32 * 18];
     static uint16_t gain[WIDTH];
     weft_graph *g = layer_graph();
-    weft_plan *plan = weft_plan_new(g, WEFT_OPTIONS(weft_plan_options, .pack = true, .depth = 2), error);
+    weft_plan *plan =
+        weft_plan_new(g, WEFT_OPTIONS(weft_plan_options, .pack = true, .depth = 2, .verify = true), error);
     weft_session *session = weft_session_new(
         plan, WEFT_TENSORS(TENSOR("w", WEFT_Q4_0, blocks, WIDTH, WIDTH), TENSOR("gain", WEFT_F16, gain, WIDTH)), error);
     weft_plan_free(plan);

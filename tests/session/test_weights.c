@@ -213,6 +213,31 @@ TEST(a_large_weight_is_converted_and_packed_in_pieces)
     }
 }
 
+/* Serves `source`, or fails if that is NULL. */
+static weft_status read_from(void *source, const weft_tensor *tensor, uint64_t offset, void *data, uint64_t bytes,
+                             weft_error *failure)
+{
+    assert_true(strcmp(tensor->name, "w") == 0 && offset + bytes <= tensor->bytes);
+    if (!source) return weft_fail(failure, WEFT_IO, "the disk is gone");
+    memcpy(data, (const char *)source + offset, bytes);
+    return WEFT_OK;
+}
+
+TEST(weights_stream_through_a_reader)
+{
+    for (int way = 0; way < 8; way++) {
+        weft_plan *plan = linear_plan(WEFT_F32, way & 1, NULL);
+        weft_tensor w = stored(way & 2 ? WEFT_BF16 : WEFT_F32, memory, way & 4);
+        w.data = NULL;
+        weft_session_options options = {sizeof options, WEFT_TENSORS(w), .reader = {read_from, memory}};
+        assert_has_the_weight(weft_session_open(plan, &options, &error));
+        options.reader.user = NULL;
+        assert_null(weft_session_open(plan, &options, &error));
+        ASSERT_ERROR(WEFT_IO, "the disk is gone");
+        weft_plan_free(plan);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -225,6 +250,7 @@ int main(void)
         cmocka_unit_test(shared_weights_outlive_the_session_that_loaded_them),
         cmocka_unit_test(weights_that_differ_in_type_layout_or_device_are_not_shared),
         cmocka_unit_test(a_large_weight_is_converted_and_packed_in_pieces),
+        cmocka_unit_test(weights_stream_through_a_reader),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
