@@ -52,7 +52,7 @@ def reach(folder: str) -> set[str]:
 
 
 def folder_of(root: Path, file: Path) -> str:
-    """The folder of src/ that holds `file`. Each driver counts as one, so that no driver includes another."""
+    """The folder of src/ that holds `file`. Each driver counts as one: none includes another, but for gpu."""
     if not file.is_relative_to(root / "src"):
         return os.path.relpath(file.parent, root)
     parts = file.parent.relative_to(root / "src").parts
@@ -81,6 +81,8 @@ def refusal(root: Path, file: Path, name: str, target: Path | None) -> str | Non
         return None
     # The list of built-in drivers lies beside their folders.
     if folder == "drivers" and needed.startswith("drivers/"):
+        return None
+    if folder.startswith("drivers/") and needed == "drivers/gpu":
         return None
     return f"{folder} may not include {needed}"
 

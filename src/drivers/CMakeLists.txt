@@ -1,6 +1,18 @@
 # The built-in drivers. Each is a folder that defines weft_NAME_driver; the registry lists them in this order.
 set(drivers cpu)
 
+include(CheckIncludeFile)
+if(NOT HAVE_OPENCL_HEADERS)
+    unset(HAVE_OPENCL_HEADERS CACHE) # They may have been installed since the last time.
+endif()
+check_include_file(CL/cl.h HAVE_OPENCL_HEADERS -DCL_TARGET_OPENCL_VERSION=120)
+if(HAVE_OPENCL_HEADERS)
+    list(APPEND drivers opencl)
+    add_subdirectory(gpu)
+else()
+    message(NOTICE "Leaving out the OpenCL driver, which needs CL/cl.h. `make setup` installs every package.")
+endif()
+
 weft_sources(sources ${drivers})
 list(TRANSFORM drivers REPLACE ".+" "DRIVER(\\0)")
 list(JOIN drivers " " drivers)

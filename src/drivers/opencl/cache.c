@@ -1,0 +1,71 @@
+/* An entry is a checksum and then the program. The checksum starts from the key, so it also catches a misplaced file.
+ * Runtimes trust the binaries that they are given, and some crash on a damaged one. */
+#include "drivers/opencl/cache.h"
+
+#include "base/atomic_file.h"
+
+#include <weft/runtime.h>
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+/* FNV-1a, since weft_hash differs from run to run. */
+static uint64_t digest(uint64_t state, const void *data, size_t bytes)
+{
+    for (const unsigned char *byte = data; bytes--; byte++) state = (state ^ *byte) * 0x100000001b3;
+    return state;
+}
+
+bool opencl_cache_locate(opencl_cache_entry *entry, const char *name, const char *const *texts, size_t count)
+{
+    entry->key = 0xcbf29ce484222325;
+    for (size_t i = 0; i < count; i++) entry->key = digest(entry->key, texts[i], strlen(texts[i]) + 1);
+    const char *folder = getenv("XDG_CACHE_HOME"), *within = "";
+    if (!folder || folder[0] != '/') {
+        folder = getenv("HOME");
+        within = "/.cache";
+    }
+    return folder && folder[0] == '/' &&
+           snprintf(entry->path, sizeof entry->path, "%s%s/weft/opencl/%s-%016" PRIx64, folder, within, name,
+                    entry->key) < (int)sizeof entry->path;
+}
+
+const unsigned char *opencl_cache_read(const opencl_cache_entry *entry, weft_mapping *file, size_t *bytes)
+{
+    uint64_t checksum = 0;
+    if (weft_mapping_open(file, entry->path, NULL) != WEFT_OK || file->bytes <= sizeof checksum) return NULL;
+    memcpy(&checksum, file->data, sizeof checksum);
+    *bytes = file->bytes - sizeof checksum;
+    return digest(entry->key, file->data + sizeof checksum, *bytes) == checksum ? file->data + sizeof checksum : NULL;
+}
+
+bool opencl_cache_is_writable(opencl_cache_entry *entry)
+{
+    bool writable = false;
+    for (char *slash = entry->path; (slash = strchr(slash + 1, '/')); *slash = '/') {
+        *slash = 0;
+        mkdir(entry->path, 0700);
+        writable = access(entry->path, W_OK | X_OK) == 0;
+    }
+    /* A pipe in the entry's place would be written into, and block. */
+    struct stat status;
+    return writable && (stat(entry->path, &status) != 0 || S_ISREG(status.st_mode));
+}
+
+void opencl_cache_write(const opencl_cache_entry *entry, const void *program, size_t bytes)
+{
+    weft_error error;
+    uint64_t checksum = digest(entry->key, program, bytes);
+    weft_atomic_file *file = weft_atomic_file_new(entry->path, &error);
+    if (file) {
+        weft_atomic_file_write(file, &checksum, sizeof checksum, NULL);
+        weft_atomic_file_write(file, program, bytes, NULL);
+    }
+    if (!file || weft_atomic_file_commit(file, &error) != WEFT_OK)
+        weft_log(WEFT_LOG_DEBUG, "a built kernel is not kept: %s", error.message);
+    weft_atomic_file_free(file);
+}
