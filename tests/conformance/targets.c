@@ -1,11 +1,21 @@
-/* The one list of targets: each set of CPU kernels, then every other device in the registry. */
+/* The one list of targets: each set of CPU kernels, then every other device in the registry.
+ *
+ * WEFT_TEST_TARGET keeps only the targets whose name begins with it. With WEFT_TEST_SHARE=N, a device that is not the
+ * CPU gets one in N of the combinations. */
 #include "targets.h"
 
 #include "base/memory.h"
 
-enum { MOST_TARGETS = 16, MOST_THREADS = 3 };
+#include <stdio.h>
+
+enum { MOST_TARGETS = 64, MOST_THREADS = 3, USUAL_SHARE = 3 };
 
 static const char *const cpu_kernels[] = {"portable", "avx2"};
+
+/* Each size is every kernel built anew, so only a long run goes past the first two. The second is a usual GPU's. */
+static const char *const opencl_settings[] = {
+    "", "group_size=128,separate_memory=1,cache=0", "group_size=8", "group_size=32", "group_size=64", "group_size=256",
+};
 
 static const struct {
     const char *name;
@@ -18,17 +28,40 @@ static const struct {
 };
 
 typedef struct target {
-    const char *name;
+    char name[96];
+    uint64_t share; /* it gets one in this many combinations, and unless that is all, only the first plan */
+    bool lacks_k_encoders;
     weft_device *devices[MOST_THREADS]; /* a CPU on 1, 2 and 3 threads; any other device once */
 } target;
 
 static target targets[MOST_TARGETS];
 static size_t target_count;
 
+static bool name_if_wanted(target *candidate, const char *device, const char *settings)
+{
+    const char *wanted = getenv("WEFT_TEST_TARGET");
+    snprintf(candidate->name, sizeof candidate->name, "%s (%s)", device, *settings ? settings : "default");
+    return !wanted || strncmp(candidate->name, wanted, strlen(wanted)) == 0;
+}
+
+static void add_device(const weft_device_info *info, const char *settings)
+{
+    weft_error error;
+    const char *share = getenv("WEFT_TEST_SHARE");
+    target other = {.share = share ? strtoull(share, NULL, 10) : getenv("WEFT_TEST_LONG") ? 1 : USUAL_SHARE};
+    if (!name_if_wanted(&other, info->name, settings)) return;
+    other.lacks_k_encoders = strcmp(info->driver, "opencl") == 0;
+    other.devices[0] = weft_device_open(info->name, WEFT_OPTIONS(weft_device_options, .settings = settings), &error);
+    ASSERT_MADE(other.devices[0]);
+    REQUIRE(target_count < MOST_TARGETS && other.share > 0);
+    targets[target_count++] = other;
+}
+
 static void add_cpu(const char *kernels)
 {
     weft_error error;
-    target cpu = {.name = kernels};
+    target cpu = {.share = 1};
+    if (!name_if_wanted(&cpu, "cpu", kernels)) return;
     for (int i = 0; i < MOST_THREADS; i++) {
         cpu.devices[i] =
             weft_device_open("cpu", WEFT_OPTIONS(weft_device_options, .threads = i + 1, .kernels = kernels), &error);
@@ -51,11 +84,13 @@ int open_targets(void **unused __attribute__((unused)))
         weft_device_info info = {.size = sizeof info};
         ASSERT_OK(weft_device_describe(i, &info, &error));
         if (strcmp(info.name, "cpu") == 0) continue;
-        weft_device *device = weft_device_open(info.name, NULL, &error);
-        ASSERT_MADE(device);
-        REQUIRE(target_count < MOST_TARGETS);
-        targets[target_count++] = (target){info.name, {device}};
+        size_t ways = getenv("WEFT_TEST_LONG") ? WEFT_COUNT(opencl_settings) : 2;
+        if (strcmp(info.driver, "opencl") != 0) ways = 1;
+        for (size_t j = 0; j < ways; j++) add_device(&info, opencl_settings[j]);
     }
+    weft_driver_info opencl = {.size = sizeof opencl, .problem = "its driver is not built"};
+    weft_driver_find("opencl", &opencl, NULL);
+    if (opencl.problem) print_message("skipped: OpenCL's targets: %s\n", opencl.problem);
     return 0;
 }
 
@@ -89,13 +124,29 @@ static size_t count_ports(const trial_round *round, weft_role role)
     return count;
 }
 
-weft_status check_on_every_target(const trial_round *rounds, size_t round_count, weft_error *error)
+/* Each target draws other combinations, but for the first. */
+static bool is_its_turn(size_t index, uint64_t combination, size_t plan)
+{
+    uint64_t share = targets[index].share, draw = random_bits(&(test_random){combination});
+    return share == 1 || (plan == 0 && (!combination || draw % share == index % share));
+}
+
+/* Fitting a K block is a search, which the GPU kernels leave to the host. */
+static bool is_known_gap(const target *where, const weft_error *error)
+{
+    const char *into = strstr(error->message, " into Q");
+    return where->lacks_k_encoders && error->code == WEFT_UNSUPPORTED && into && strstr(into, "_K");
+}
+
+weft_status check_on_every_target(const trial_round *rounds, size_t round_count, uint64_t combination,
+                                  weft_error *error)
 {
     REQUIRE(target_count > 0 && count_ports(rounds, WEFT_ROLE_OUTPUT) > 0);
     for (size_t i = 0; i < target_count; i++)
-        for (size_t j = 0; j < WEFT_COUNT(plans); j++) {
+        for (size_t j = 0; j < WEFT_COUNT(plans) && is_its_turn(i, combination, j); j++) {
             if (plans[j].options.pack && !count_ports(rounds, WEFT_ROLE_WEIGHT)) continue;
-            if (check_target(&targets[i], j, rounds, round_count, error) != WEFT_OK)
+            if (check_target(&targets[i], j, rounds, round_count, error) != WEFT_OK &&
+                !is_known_gap(&targets[i], error))
                 return weft_fail(error, error->code, "on %s, %s plan, %s", targets[i].name, plans[j].name,
                                  error->message);
         }

@@ -12,7 +12,8 @@ int close_targets(void **unused);
 
 /* Plans the first round's graph in each way on each target, and runs every round on it. `error` says where a result
  * first strayed from its reference, or changed with the number of threads. */
-weft_status check_on_every_target(const trial_round *rounds, size_t round_count, weft_error *error);
+weft_status check_on_every_target(const trial_round *rounds, size_t round_count, uint64_t combination,
+                                  weft_error *error);
 
 /* The same for one plan. `digest` sums up the bits of every output. */
 weft_status check_plan(const trial_round *rounds, size_t round_count, const weft_plan_options *options,

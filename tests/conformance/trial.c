@@ -183,8 +183,10 @@ void run_trial(void (*body)(void))
     do {
         build_rounds(body, combination);
         weft_error error;
-        weft_status status =
-            is_sampled(combination++) ? check_on_every_target(trial.rounds, trial.round_count, &error) : WEFT_OK;
+        weft_status status = WEFT_OK;
+        if (is_sampled(combination))
+            status = check_on_every_target(trial.rounds, trial.round_count, combination, &error);
+        combination++;
         release_rounds();
         if (status != WEFT_OK) FAIL("%s%s", trial.label, error.message);
     } while (advance());
