@@ -29,6 +29,8 @@ typedef struct cpu_activations {
 /* sums[token][row] += a packed panel times quantized tokens, over some of the groups. */
 typedef struct cpu_quantized_product {
     const uint8_t *panel; /* at the first group */
+    /* Memory to fetch meanwhile, as much as is read. NULL is what follows in the panel. */
+    const uint8_t *next;
     int64_t first_group;
     int64_t groups;
     /* Tiles of CPU_TILE tokens, the last perhaps fewer, each as [all its groups][token]. */

@@ -111,11 +111,13 @@ typedef struct share {
     thread_memory *memory;
 } share;
 
-static void multiply_columns(const linear *job, const share *own, const uint8_t *packed, int64_t first, int64_t count)
+static void multiply_columns(const linear *job, const share *own, const uint8_t *packed, const uint8_t *next,
+                             int64_t first, int64_t count)
 {
     if (job->quantized) {
         job->kernels->multiply_quantized(&(cpu_quantized_product){
             .panel = packed,
+            .next = next,
             .first_group = first / CPU_GROUP,
             .groups = count / CPU_GROUP,
             .activations = prepared(job, own->first_token),
@@ -136,8 +138,8 @@ static void multiply_columns(const linear *job, const share *own, const uint8_t 
         .b_stride = CPU_PANEL,
         .c = own->memory->sums,
         .c_stride = CPU_PANEL,
-        .next = packed + bytes,
-        .next_bytes = packed == own->memory->chunk ? 0 : bytes,
+        .next = next ? next : packed + bytes,
+        .next_bytes = bytes,
     });
 }
 
@@ -146,16 +148,22 @@ static void multiply_panel(const linear *job, const share *own)
 {
     const cpu_view *weight = &job->step->sources[WEIGHT];
     const weft_type_info *type = &weight->type->info;
+    int64_t row_stride = weight->strides[weight->rank - 2];
     bool packed = weight->packed && own->rows == CPU_PANEL;
     int64_t chunk = !job->quantized ? FLOAT_CHUNK : packed ? job->columns : QUANTIZED_CHUNK;
     memset(own->memory->sums, 0, (size_t)own->tokens * CPU_PANEL * sizeof(float));
     for (int64_t first = 0; first < job->columns; first += chunk) {
         int64_t count = weft_min(chunk, job->columns - first);
         int64_t skipped = weft_bytes_of(type, first);
-        if (!packed)
-            job->kernels->pack(own->weights + skipped, weight->strides[weight->rank - 2], own->rows,
-                               weft_bytes_of(type, count), CPU_PANEL, own->memory->chunk);
-        multiply_columns(job, own, packed ? own->weights + skipped * CPU_PANEL : own->memory->chunk, first, count);
+        if (packed) {
+            multiply_columns(job, own, own->weights + skipped * CPU_PANEL, NULL, first, count);
+            continue;
+        }
+        job->kernels->pack(own->weights + skipped, row_stride, own->rows, weft_bytes_of(type, count), CPU_PANEL,
+                           own->memory->chunk);
+        /* Packing reads 32 places at once, which is slow from memory, so the next panel is fetched in a line. */
+        const uint8_t *next = own->weights + (row_stride + skipped) * CPU_PANEL;
+        multiply_columns(job, own, own->memory->chunk, next, first, count);
     }
 }
 

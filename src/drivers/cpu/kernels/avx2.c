@@ -81,7 +81,7 @@ INLINE integers add_signed_products(integers sums, words weights, words codes)
     return sums;
 }
 
-INLINE void store_codes(const integers values[4], int8_t codes[CPU_GROUP], int sums[2][2])
+INLINE eight_shorts store_codes(const integers values[4], int8_t codes[CPU_GROUP])
 {
     __m256i front = _mm256_packs_epi32((__m256i)values[0], (__m256i)values[1]);
     __m256i back = _mm256_packs_epi32((__m256i)values[2], (__m256i)values[3]);
@@ -91,7 +91,8 @@ INLINE void store_codes(const integers values[4], int8_t codes[CPU_GROUP], int s
     __m256i pairs = _mm256_maddubs_epi16(_mm256_set1_epi8(1), bytes);
     shorts two = (shorts)pairs + (shorts)_mm256_shuffle_epi32(pairs, 0x4e);
     shorts four = two + (shorts)_mm256_shuffle_epi32((__m256i)two, 0xb1);
-    for (int i = 0; i < 4; i++) sums[i / 2][i % 2] = (int16_t)four[i / 2 * 8 + i % 2];
+    return (eight_shorts)_mm_blend_epi32(_mm256_castsi256_si128((__m256i)four),
+                                         _mm256_extracti128_si256((__m256i)four, 1), 8);
 }
 
 INLINE void transpose_words(const uint8_t *const rows[LANES], int64_t offset, words result[4])

@@ -92,15 +92,15 @@ INLINE integers add_signed_products(integers sums, words weights, words codes)
     return sums + widen_pairs(low_bytes(weights) * low_bytes(codes) + high_bytes(weights) * high_bytes(codes));
 }
 
-INLINE void store_codes(const integers values[8], int8_t codes[CPU_GROUP], int sums[2][2])
+INLINE eight_shorts store_codes(const integers values[8], int8_t codes[CPU_GROUP])
 {
     for (int i = 0; i < CPU_GROUP; i++) codes[i] = (int8_t)values[i / LANES][i % LANES];
-    for (int half = 0; half < 2; half++) {
-        const integers *own = &values[4 * half];
-        integers total = own[0] + own[1] + own[2] + own[3];
-        sums[half][0] = total[0] + total[1];
-        sums[half][1] = total[2] + total[3];
-    }
+    integers front = values[0] + values[1] + values[2] + values[3];
+    integers back = values[4] + values[5] + values[6] + values[7];
+    eight_shorts sums = {0};
+    for (int i = 0; i < 8; i++)
+        sums[i] = (int16_t)((i < 6 ? front : back)[i % 2 * 2] + (i < 6 ? front : back)[i % 2 * 2 + 1]);
+    return sums;
 }
 
 INLINE void transpose_words(const uint8_t *const rows[LANES], int64_t offset, words result[4])

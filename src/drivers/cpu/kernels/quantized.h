@@ -34,17 +34,12 @@ static void quantize(const float *x, int64_t groups, cpu_activations *activation
         UNROLL
         for (int i = 0; i < VECTORS; i++)
             values[i] = (integers)((words)multiply_add(load(x + i * LANES), inverse, rounder) << 24) >> 24;
-        int sums[2][2];
-        store_codes(values, result->codes, sums);
+        eight_shorts halves = store_codes(values, result->codes);
+        eight_shorts sums = halves + (eight_shorts)(four_words){((four_words)halves)[3], ((four_words)halves)[3]};
+        eight_shorts starts = sums * (eight_shorts){-8, -8, -16, -16, -32, -32, -32, -32};
+        memcpy(result->starts, &starts, sizeof starts);
         result->scale = limit / 127;
-        result->sum = result->scale * (float)(sums[0][0] + sums[0][1] + sums[1][0] + sums[1][1]);
-        UNROLL
-        for (int lane = 0; lane < 2; lane++) {
-            result->starts[CPU_START_8][lane] = (int16_t)(-8 * (sums[0][lane] + sums[1][lane]));
-            result->starts[CPU_START_16][lane] = (int16_t)(-16 * (sums[0][lane] + sums[1][lane]));
-            result->starts[CPU_START_32_FRONT][lane] = (int16_t)(-32 * sums[0][lane]);
-            result->starts[CPU_START_32_BACK][lane] = (int16_t)(-32 * sums[1][lane]);
-        }
+        result->sum = result->scale * (float)(sums[0] + sums[1]);
     }
 }
 
@@ -110,15 +105,15 @@ INLINE void multiply_one_token(weight_format format, const cpu_quantized_product
     const cpu_activations *activations = product->activations + product->first_group;
     floats *sums = (floats *)product->sums;
     const uint8_t *end = product->panel + product->groups / format.groups * block_bytes;
+    /* A block is read in several passes, so all of it must have come before the first. */
+    const uint8_t *next = product->next ? product->next : product->panel + block_bytes + STREAM_AHEAD;
     for (const uint8_t *block = product->panel; block < end; block += block_bytes, activations += format.groups) {
         for (int vector = 0; vector < PANEL_VECTORS; vector++) {
             floats sum = sums[vector];
             UNROLL
             for (int group = 0; group < format.groups; group++) {
-                /* A block is read in several passes, so all of it must have come before the first. */
-                fetch(block + block_bytes + STREAM_AHEAD +
-                          (vector * format.groups + group) * group_bytes / PANEL_VECTORS,
-                      group_bytes / PANEL_VECTORS);
+                fetch(next, group_bytes / PANEL_VECTORS);
+                next += group_bytes / PANEL_VECTORS;
                 weight_group weights;
                 format.decode(block, vector * LANES, group, &weights);
                 multiply_group(format.style, 1, 1, &weights, &activations[group], &sum);
@@ -131,8 +126,11 @@ INLINE void multiply_one_token(weight_format format, const cpu_quantized_product
 INLINE void multiply_tile(code_style style, int tokens, const weight_group *weights, int64_t groups,
                           const cpu_activations *activations, floats *sums)
 {
-    for (int64_t group = 0; group < groups; group++)
+    for (int64_t group = 0; group < groups; group++) {
         multiply_group(style, 2, tokens, &weights[2 * group], &activations[group * tokens], sums);
+        /* The sums do not fit in registers beside the products. Without this they would be both stored and spilled. */
+        __asm__ volatile("" ::: "memory");
+    }
 }
 
 /* Two vectors of rows, decoded for a chunk of groups, times every token. `next` is spread over the tiles. */
@@ -161,6 +159,7 @@ INLINE void multiply_many_tokens(weight_format format, const cpu_quantized_produ
     for (int64_t done = 0; done < product->groups; done += CHUNK_GROUPS) {
         int64_t groups = weft_min(CHUNK_GROUPS, product->groups - done);
         const uint8_t *chunk = product->panel + done * group_bytes;
+        const uint8_t *next = product->next ? product->next + done * group_bytes : chunk + groups * group_bytes;
         int64_t next_bytes = groups * group_bytes * 2 / PANEL_VECTORS;
         for (int vector = 0; vector < PANEL_VECTORS; vector += 2) {
             for (int64_t first = 0; first < groups; first += format.groups)
@@ -169,8 +168,7 @@ INLINE void multiply_many_tokens(weight_format format, const cpu_quantized_produ
                 format.decode(chunk + first * group_bytes, (vector + side) * LANES, group,
                               &weights[2 * (first + group) + side]);
             multiply_chunk(format.style, product, weights, product->first_group + done, groups,
-                           (floats *)product->sums + vector,
-                           chunk + CHUNK_GROUPS * group_bytes + vector / 2 * next_bytes, next_bytes);
+                           (floats *)product->sums + vector, next + vector / 2 * next_bytes, next_bytes);
         }
     }
 }

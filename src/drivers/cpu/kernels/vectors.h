@@ -25,6 +25,8 @@ typedef int32_t integers __attribute__((vector_size(4 * LANES)));
 typedef uint32_t words __attribute__((vector_size(4 * LANES)));
 typedef uint16_t shorts __attribute__((vector_size(4 * LANES)));
 typedef uint64_t word_pairs __attribute__((vector_size(4 * LANES)));
+typedef int16_t eight_shorts __attribute__((vector_size(16)));
+typedef uint32_t four_words __attribute__((vector_size(16)));
 
 INLINE floats load(const void *address)
 {
@@ -106,8 +108,9 @@ INLINE integers widen_pairs(shorts sums);
 /* Adds to each lane the products of its four signed weights and its four signed codes. */
 INLINE integers add_signed_products(integers sums, words weights, words codes);
 
-/* Stores a group of integers as its codes, and sums them by lane as `starts` does: front half, then back half. */
-INLINE void store_codes(const integers values[CPU_GROUP / LANES], int8_t codes[CPU_GROUP], int sums[2][2]);
+/* Stores a group of integers as its codes, and sums each half of them into two lanes as `starts` does. Gives the front
+ * half's pair three times, and then the back half's. */
+INLINE eight_shorts store_codes(const integers values[CPU_GROUP / LANES], int8_t codes[CPU_GROUP]);
 /* Lane r of result i is word i at rows[r] + offset. */
 INLINE void transpose_words(const uint8_t *const rows[LANES], int64_t offset, words result[4]);
 /* Stores the low half of each word, and apart from those, the high halves. */
