@@ -7,6 +7,7 @@
 
 #include <link.h>
 #include <pthread.h>
+#include <signal.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <sys/wait.h>
@@ -92,6 +93,19 @@ TEST(naming_a_skipped_plugin_gives_its_reason_and_an_embedded_driver_wins)
     run_in_child("mixed", meet_skipped_plugins);
 }
 
+static void list_with_a_signal_stack(void)
+{
+    static char memory[1 << 15];
+    stack_t stack = {.ss_sp = memory, .ss_size = sizeof memory};
+    CHECK(sigaltstack(&stack, NULL) == 0 && weft_device_count() > 0);
+    CHECK(sigaltstack(NULL, &stack) == 0 && stack.ss_sp == memory);
+}
+
+TEST(starting_the_drivers_leaves_the_threads_signal_stack)
+{
+    run_in_child("absent", list_with_a_signal_stack);
+}
+
 enum { RACERS = 8 };
 
 static pthread_barrier_t start_line;
@@ -149,6 +163,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_cpu_and_an_embedded_driver_load_no_library),
         cmocka_unit_test(naming_a_skipped_plugin_gives_its_reason_and_an_embedded_driver_wins),
+        cmocka_unit_test(starting_the_drivers_leaves_the_threads_signal_stack),
         cmocka_unit_test(threads_that_start_together_load_each_plugin_once),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

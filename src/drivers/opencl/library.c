@@ -6,6 +6,7 @@
 
 #include <dlfcn.h>
 #include <pthread.h>
+#include <signal.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -176,10 +177,19 @@ static void list_devices(void)
     }
 }
 
+/* A runtime built on LLVM gives the thread that starts it another signal stack, though that thread is the program's. */
+static void start_runtime(void)
+{
+    stack_t signal_stack;
+    bool saved = sigaltstack(NULL, &signal_stack) == 0;
+    list_devices();
+    if (saved) sigaltstack(&signal_stack, NULL);
+}
+
 opencl_hardware *opencl_find(size_t index, weft_error *error)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, list_devices);
+    pthread_once(&once, start_runtime);
     if (index < device_count) return &devices[index];
     if (device_count) weft_fail(error, WEFT_NOT_FOUND, "OpenCL has only %zu devices", device_count);
     else weft_fail(error, WEFT_NOT_FOUND, "%s", problem.message);
