@@ -35,6 +35,7 @@ IMPLEMENTED_IN = {
     "driver.h": "device",
     "plan.h": "plan",
     "session.h": "session",
+    "trace.h": "device",
     "gguf.h": "format",
     "npy.h": "format",
     "safetensors.h": "format",

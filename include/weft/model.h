@@ -5,6 +5,7 @@
 #include <weft/plan.h>
 #include <weft/sampler.h>
 #include <weft/tokenizer.h>
+#include <weft/trace.h>
 
 WEFT_BEGIN_DECLARATIONS
 
@@ -57,6 +58,7 @@ typedef struct weft_context_options {
     const char *value_type; /* likewise */
     bool no_pack;           /* keep weights in shared file pages, at a cost in speed; also done if memory is short */
     weft_progress progress; /* of loading the weights */
+    weft_tracer tracer;
 } weft_context_options;
 
 /* Loads the weights, unless another context of the model has them. WEFT_INVALID names a bad option, and WEFT_NO_MEMORY

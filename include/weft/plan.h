@@ -53,6 +53,8 @@ typedef struct weft_plan_options {
      * least `offload_rows` stream to it the weight of each linear that then has that many rows. */
     const char *offload_symbol;
     int64_t offload_rows;
+
+    bool measurable; /* end a split before an attention whose ranges it computes, so that a tracer can count them */
 } weft_plan_options;
 
 /* Reports the graph's first mistake, an op that no device has (WEFT_UNSUPPORTED), an order that cannot be met, or with

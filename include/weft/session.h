@@ -4,6 +4,7 @@
 #define WEFT_SESSION_H
 
 #include <weft/plan.h>
+#include <weft/trace.h>
 
 WEFT_BEGIN_DECLARATIONS
 
@@ -35,6 +36,7 @@ typedef struct weft_session_options {
     const weft_session *scratch_from; /* share its scratch if that is large enough; the two must not run at once */
     weft_progress progress;           /* of loading the weights */
     weft_weight_reader reader;        /* if set, weights stream through it, and their `data` is never touched */
+    weft_tracer tracer;
 } weft_session_options;
 
 /* weft_session_new with more choices. */

@@ -14,5 +14,6 @@
 #include <weft/session.h>
 #include <weft/structure.h>
 #include <weft/tensor.h>
+#include <weft/trace.h>
 
 #endif

@@ -4,6 +4,7 @@
 #include "base/error.h"
 #include "cli/load.h"
 #include "cli/output.h"
+#include "cli/watch.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -14,6 +15,7 @@
 typedef struct test {
     int64_t prompt, generation, depth;
     double mean, deviation; /* in tokens a second */
+    char name[48];
 } test;
 
 typedef struct bench_state {
@@ -52,19 +54,23 @@ static void print_json(const bench_state *state, const test *result)
            result->prompt, result->generation, result->depth, result->mean, result->deviation);
 }
 
+static void name_test(test *result)
+{
+    int length = snprintf(result->name, sizeof result->name, "%s%" PRId64, result->prompt ? "pp" : "tg",
+                          result->prompt + result->generation);
+    if (result->depth)
+        snprintf(result->name + length, sizeof result->name - (size_t)length, " @ d%" PRId64, result->depth);
+}
+
 static void print_row(const bench_state *state, const test *result)
 {
     const weft_model_info *model = weft_model_describe(state->model);
-    char name[64];
-    int length =
-        snprintf(name, sizeof name, "%s%" PRId64, result->prompt ? "pp" : "tg", result->prompt + result->generation);
-    if (result->depth) snprintf(name + length, sizeof name - (size_t)length, " @ d%" PRId64, result->depth);
     if (!state->printed)
         puts("| model    |       size | threads | batch |             test |            tokens/s |\n"
              "|----------|-----------:|--------:|------:|-----------------:|--------------------:|");
     printf("| %-8s | %10s | %7d | %5" PRId64 " | %16s | %9.2f ± %7.2f |\n", model->architecture,
-           cli_format_bytes(model->weight_bytes).text, threads_in_use(&state->arguments), state->arguments.batch, name,
-           result->mean, result->deviation);
+           cli_format_bytes(model->weight_bytes).text, threads_in_use(&state->arguments), state->arguments.batch,
+           result->name, result->mean, result->deviation);
 }
 
 /* ---- Measuring ---- */
@@ -86,10 +92,16 @@ static weft_status measure(bench_state *state, test *result, weft_error *error)
     int64_t count = result->prompt + result->generation, step = result->prompt ? result->prompt : 1;
     int64_t depth = result->depth, repetitions = state->arguments.repetitions;
     if (!count) return WEFT_OK;
+    name_test(result);
+    cli_begin_phase(NULL);
     WEFT_TRY(weft_sequence_trim(state->context, 0, (size_t)depth, error));
     WEFT_TRY(extend(state, depth, depth, error));
     if (!state->arguments.no_warmup) WEFT_TRY(extend(state, depth + step, step, error));
 
+    char phase[96];
+    snprintf(phase, sizeof phase, "%s, threads %d, batch %" PRId64, result->name, threads_in_use(&state->arguments),
+             state->arguments.batch);
+    cli_begin_phase(phase);
     double squares = 0;
     for (int64_t done = 1; done <= repetitions; done++) {
         WEFT_TRY(weft_sequence_trim(state->context, 0, (size_t)depth, error));

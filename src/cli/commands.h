@@ -14,6 +14,8 @@ typedef WEFT_ARRAY(int64_t) cli_list;
 /* Each field is what a row of the table in flags.c gave, or that row's default. */
 typedef struct cli_arguments {
     const char *model, *prompt, *prompt_file, *output, *format;
+    const char *trace;
+    bool profile;
     const char *device, *key_type, *value_type;
     int64_t threads, context, batch;
     int64_t limit, seed, top_k, repeat_window, repetitions;

@@ -74,6 +74,9 @@ static const flag flags[] = {
     {"-dev, --device", "NAME", COMPUTING | TOKENIZE, TEXT, AT(device), "one that `weft devices` lists", "cpu"},
     {"-nr, --no-repack", NULL, COMPUTING, SWITCH, AT(no_pack), "use weights as the file has them: slower, but shared"},
 
+    {"--profile", NULL, RUN | BENCH, SWITCH, AT(profile), "print time, GB/s and GFLOP/s by op on stderr"},
+    {"--trace", "FILE", RUN | BENCH, TEXT, AT(trace), "write a timeline that Perfetto opens"},
+
     {"--json", NULL, DEVICES, SWITCH, AT(json), "print JSON"},
     {"-v, --verbose", NULL, EVERY, SWITCH, AT(verbose), "say more on stderr"},
     {"-h, --help", NULL, EVERY, SWITCH, AT(help), "print this"},

@@ -4,6 +4,7 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "cli/output.h"
+#include "cli/watch.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -40,6 +41,7 @@ weft_context *cli_open_context(weft_model *model, const cli_arguments *arguments
         .value_type = arguments->value_type,
         .no_pack = arguments->no_pack,
         .progress = cli_progress(),
+        .tracer = cli_tracer(),
     };
     weft_context *context = weft_context_new(model, &options, error);
     cli_clear_progress();

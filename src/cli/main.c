@@ -1,6 +1,7 @@
 /* The weft program: picks the subcommand, and turns its outcome into a message and an exit code. */
 #include "cli/flags.h"
 #include "cli/output.h"
+#include "cli/watch.h"
 
 #include <signal.h>
 #include <stdio.h>
@@ -51,6 +52,13 @@ static int finish(weft_status status, weft_error *error)
     return FAILURE;
 }
 
+static weft_status run_watched(const cli_command *command, const cli_arguments *arguments, weft_error *error)
+{
+    weft_status status = cli_start_watching(arguments, error);
+    if (status == WEFT_OK) status = command->run(arguments, error);
+    return cli_finish_watching(status, error);
+}
+
 static int run_command(const cli_command *command, char **words)
 {
     weft_error error;
@@ -59,7 +67,7 @@ static int run_command(const cli_command *command, char **words)
     bool is_wrong_call = status == WEFT_INVALID;
     cli_start_log(arguments.verbose);
     if (status == WEFT_OK && arguments.help) cli_print_help(command);
-    else if (status == WEFT_OK) status = command->run(&arguments, &error);
+    else if (status == WEFT_OK) status = run_watched(command, &arguments, &error);
     cli_release_arguments(&arguments);
     if (!is_wrong_call) return finish(status, &error);
     fprintf(stderr, "weft %s: %s (see `weft %s --help`)\n", command->name, error.message, command->name);

@@ -31,13 +31,14 @@ static bool is_invisible(int32_t character)
            category == UTF8PROC_CATEGORY_ZP;
 }
 
-static int print_code(int32_t character)
+static int print_code(FILE *stream, int32_t character)
 {
-    if (character < 0x10000) return printf("\\u%04x", (unsigned)character);
-    return printf("\\u%04x\\u%04x", 0xD7C0U + ((unsigned)character >> 10), 0xDC00U + ((unsigned)character & 0x3FF));
+    if (character < 0x10000) return fprintf(stream, "\\u%04x", (unsigned)character);
+    return fprintf(stream, "\\u%04x\\u%04x", 0xD7C0U + ((unsigned)character >> 10),
+                   0xDC00U + ((unsigned)character & 0x3FF));
 }
 
-static int escape(const char *text, size_t length, bool for_json)
+static int escape(FILE *stream, const char *text, size_t length, bool for_json)
 {
     static const char named[] = "\"\\\n\r\t", names[] = "\"\\nrt";
     int printed = 0;
@@ -46,10 +47,11 @@ static int escape(const char *text, size_t length, bool for_json)
         utf8proc_ssize_t size =
             utf8proc_iterate((const uint8_t *)text + at, (utf8proc_ssize_t)(length - at), &character);
         const char *special = memchr(named, text[at], sizeof named - 1);
-        if (size < 0) printed += for_json ? print_code(0xFFFD) : printf("\\x%02X", (unsigned char)text[at]);
-        else if (special) printed += printf("\\%c", names[special - named]);
-        else if (is_invisible(character)) printed += print_code(character);
-        else printed += fwrite(text + at, (size_t)size, 1, stdout) > 0;
+        if (size < 0)
+            printed += for_json ? print_code(stream, 0xFFFD) : fprintf(stream, "\\x%02X", (unsigned char)text[at]);
+        else if (special) printed += fprintf(stream, "\\%c", names[special - named]);
+        else if (is_invisible(character)) printed += print_code(stream, character);
+        else printed += fwrite(text + at, (size_t)size, 1, stream) > 0;
         at += size < 0 ? 1 : (size_t)size;
     }
     return printed;
@@ -57,19 +59,35 @@ static int escape(const char *text, size_t length, bool for_json)
 
 int cli_print_escaped(const char *text, size_t length)
 {
-    return escape(text, length, false);
+    return escape(stdout, text, length, false);
 }
 
 void cli_print_padded(const char *text, int width)
 {
-    printf("%*s", (int)weft_max(0, width - escape(text, strlen(text), false)), "");
+    printf("%*s", (int)weft_max(0, width - escape(stdout, text, strlen(text), false)), "");
+}
+
+void cli_write_json_string(FILE *stream, const char *text)
+{
+    fputc('"', stream);
+    escape(stream, text, strlen(text), true);
+    fputc('"', stream);
 }
 
 void cli_print_json_string(const char *text)
 {
-    putchar('"');
-    escape(text, strlen(text), true);
-    putchar('"');
+    cli_write_json_string(stdout, text);
+}
+
+cli_shape cli_format_shape(int rank, const int64_t *sizes)
+{
+    cli_shape shape = {"["};
+    size_t length = 1;
+    for (int axis = 0; axis < rank; axis++)
+        length += (size_t)snprintf(shape.text + length, sizeof shape.text - length, "%s%" PRId64, axis ? ", " : "",
+                                   sizes[axis]);
+    shape.text[length] = ']';
+    return shape;
 }
 
 cli_size cli_format_bytes(uint64_t bytes)

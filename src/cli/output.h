@@ -3,6 +3,9 @@
 #define WEFT_CLI_OUTPUT_H
 
 #include <weft/runtime.h>
+#include <weft/tensor.h>
+
+#include <stdio.h>
 
 /* Fails if stdout has ever refused anything. A reader that has left, as `head` does, gives WEFT_CANCELLED, which needs
  * no message. */
@@ -15,6 +18,7 @@ int cli_print_escaped(const char *text, size_t length);
 void cli_print_padded(const char *text, int width);
 /* A JSON string with its quotes, in which bytes that are not UTF-8 become U+FFFD. */
 void cli_print_json_string(const char *text);
+void cli_write_json_string(FILE *stream, const char *text);
 
 typedef struct cli_size {
     char text[24];
@@ -22,6 +26,13 @@ typedef struct cli_size {
 
 /* "1.5 GiB" */
 cli_size cli_format_bytes(uint64_t bytes);
+
+typedef struct cli_shape {
+    char text[WEFT_MAX_RANK * 22 + 3];
+} cli_shape;
+
+/* "[2, 3]" */
+cli_shape cli_format_shape(int rank, const int64_t *sizes);
 
 /* Sends the library's warnings to stderr, and with `verbose` all that it logs. */
 void cli_start_log(bool verbose);

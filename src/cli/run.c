@@ -2,6 +2,7 @@
 #include "base/error.h"
 #include "cli/load.h"
 #include "cli/output.h"
+#include "cli/watch.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -19,6 +20,7 @@ static bool print_text(void *user, int32_t token, const char *text, size_t lengt
 {
     run_state *state = user;
     (void)token;
+    cli_begin_phase("generation");
     if (length) state->is_line_open = text[length - 1] != '\n';
     fwrite(text, 1, length, stdout);
     return cli_flush(NULL) == WEFT_OK;
@@ -75,6 +77,7 @@ static weft_status continue_text(run_state *state, const cli_arguments *argument
     state->sampler = new_sampler(state->model, vocabulary, arguments, error);
     state->context = state->sampler ? cli_open_context(state->model, arguments, count, error) : NULL;
     if (!state->context) return error->code;
+    cli_begin_phase("the prompt");
     if (arguments->limit == 0)
         return weft_context_decode(state->context, &(weft_span){0, prompt, count, 0}, 1, NULL, error);
 

@@ -74,11 +74,28 @@ static weft_status begin_split(emitter *emit, uint32_t device)
     return append_operand(emit, (weft_operand){.type = WEFT_F32}, 0);
 }
 
+bool weft_split_computes(const weft_variant *variant, const weft_stage_entry *split, uint32_t value)
+{
+    for (size_t i = 0; i < split->segment.step_count; i++)
+        if (variant->step_values.items[split->first_step + i] == value) return true;
+    return false;
+}
+
+/* A tracer reads attention's ranges between two splits. */
+static bool hides_ranges(const emitter *emit, const weft_node *node)
+{
+    enum { RANGES = 3 };
+    return emit->draft->options->measurable && node->op == WEFT_OP_ATTENTION &&
+           weft_split_computes(emit->variant, last_stage(emit),
+                               weft_node_in(emit->draft, node->sources[RANGES])->origin);
+}
+
 static weft_status add_step(emitter *emit, uint32_t number)
 {
     const weft_node *node = weft_node_in(emit->draft, number);
     const weft_facts *facts = weft_facts_of(emit->draft, number);
-    if (facts->begins_split || !emit->variant->stages.count) WEFT_TRY(begin_split(emit, facts->device));
+    if (facts->begins_split || !emit->variant->stages.count || hides_ranges(emit, node))
+        WEFT_TRY(begin_split(emit, facts->device));
     int destination = weft_op_table[node->op].destination;
     weft_step step = {.op = node->op, .attributes = node->attributes};
     for (int i = 0; i < WEFT_MAX_SOURCES; i++) WEFT_TRY(add_operand(emit, node->sources[i], &step.sources[i]));

@@ -92,6 +92,14 @@ static inline uint32_t weft_slot_device(const weft_plan *plan, uint32_t slot)
                                     : plan->arenas.items[slot - plan->ports.count].device;
 }
 
+static inline const weft_variant *weft_choose_variant(const weft_plan *plan, const int64_t *symbols)
+{
+    return &plan->variants[plan->variant_count > 1 && symbols[plan->offload_symbol] >= plan->offload_rows];
+}
+
+/* Whether one of a split's steps makes this value. */
+bool weft_split_computes(const weft_variant *variant, const weft_stage_entry *split, uint32_t value);
+
 /* The bytes of a dense value, given the values of the expressions. */
 uint64_t weft_dense_bytes(weft_type type, const weft_shape *shape, const int64_t *values);
 

@@ -1,7 +1,7 @@
 /* Runs: on the caller's thread, or in order on the session's own. */
 #include "base/error.h"
 #include "base/thread.h"
-#include "session/session.h"
+#include "session/trace.h"
 
 static weft_status move_tensors(weft_session *session, const weft_pending_run *run, weft_role role, weft_error *error)
 {
@@ -9,18 +9,23 @@ static weft_status move_tensors(weft_session *session, const weft_pending_run *r
         const weft_transfer *transfer = &run->transfers[i];
         if (!transfer->bytes || session->plan->ports.items[i].port.role != role) continue;
         weft_binding at = session->slots[i].binding;
+        double start = weft_trace_clock(session);
         if (role == WEFT_ROLE_INPUT)
             WEFT_TRY(weft_buffer_write(at.buffer, at.offset, transfer->data, transfer->bytes, error));
         else WEFT_TRY(weft_buffer_read(at.buffer, at.offset, transfer->data, transfer->bytes, error));
+        weft_trace_port(session, i, start);
     }
     return WEFT_OK;
 }
 
 static weft_status execute(weft_session *session, const weft_pending_run *run, weft_ticket number, weft_error *error)
 {
+    double start = weft_trace_clock(session);
     WEFT_TRY(move_tensors(session, run, WEFT_ROLE_INPUT, error));
     WEFT_TRY(weft_run_stages(session, run->symbols, number, error));
-    return move_tensors(session, run, WEFT_ROLE_OUTPUT, error);
+    WEFT_TRY(move_tensors(session, run, WEFT_ROLE_OUTPUT, error));
+    weft_trace_report(session, run, number, start);
+    return WEFT_OK;
 }
 
 /* Ticket 0 finds one that is free. */

@@ -3,6 +3,7 @@
 
 #include "base/arithmetic.h"
 #include "base/error.h"
+#include "session/trace.h"
 
 const char *weft_role_name(weft_role role)
 {
@@ -40,7 +41,7 @@ weft_session *weft_session_open(weft_plan *plan, const weft_session_options *opt
     session->plan = weft_plan_retain(plan);
     session->runner = (weft_runner){.lock = PTHREAD_MUTEX_INITIALIZER, .changed = PTHREAD_COND_INITIALIZER};
     if (allocate_tables(session, error) == WEFT_OK && weft_prepare_stages(session, error) == WEFT_OK &&
-        weft_give_memory(session, &full, error) == WEFT_OK)
+        weft_trace_open(session, full.tracer, error) == WEFT_OK && weft_give_memory(session, &full, error) == WEFT_OK)
         return session;
     weft_session_free(session);
     return NULL;
@@ -57,6 +58,7 @@ void weft_session_free(weft_session *session)
     weft_plan *plan = session->plan;
     weft_stop_runner(session);
     weft_discard_stages(session);
+    weft_trace_close(session);
     for (size_t i = 0; session->slots && i < plan->ports.count + plan->arenas.count; i++)
         weft_buffer_release(session->slots[i].binding.buffer);
     for (int i = 0; session->runs && i <= plan->depth; i++) {

@@ -53,6 +53,7 @@ struct weft_session {
     int64_t *values;        /* of the expressions, while a run is being checked */
     weft_pending_run *runs; /* the plan's depth of them for submissions, and one more for weft_run */
     weft_runner runner;
+    struct weft_trace *trace; /* NULL without a tracer */
 };
 
 /* "input", "weight", "state" or "output". */

@@ -4,7 +4,7 @@
  */
 #include "base/arithmetic.h"
 #include "base/error.h"
-#include "session/session.h"
+#include "session/trace.h"
 
 enum { STAGING_BYTES = 8 << 20 };
 
@@ -90,7 +90,7 @@ static weft_status send(weft_binding to, const void *data, uint64_t bytes, bool 
     return device->calls.write_aside(device->handle, weft_address_of(to.buffer, to.offset), data, bytes, error);
 }
 
-static weft_status transfer(const weft_session *session, const weft_stage_entry *stage, weft_error *error)
+static weft_status move(const weft_session *session, const weft_stage_entry *stage, weft_error *error)
 {
     uint64_t bytes = weft_dense_bytes(stage->type, &stage->shape, session->run_values);
     if (!bytes) return WEFT_OK;
@@ -111,6 +111,14 @@ static weft_status transfer(const weft_session *session, const weft_stage_entry 
     return WEFT_OK;
 }
 
+static weft_status transfer(const flight *run, size_t index, weft_error *error)
+{
+    double start = weft_trace_clock(run->session);
+    WEFT_TRY(move(run->session, &run->variant->stages.items[index], error));
+    weft_trace_transfer(run->session, index, start);
+    return WEFT_OK;
+}
+
 static weft_status launch(flight *run, size_t index, weft_launch *arguments, weft_error *error)
 {
     weft_session *session = run->session;
@@ -124,6 +132,7 @@ static weft_status launch(flight *run, size_t index, weft_launch *arguments, wef
     run->device = split->stage.device;
     weft_ticket ticket = 0;
     void *program = session->programs[run->variant - plan->variants][index];
+    WEFT_TRY(weft_trace_split(session, run->variant, index, arguments, error));
     WEFT_TRY(run->device->calls.launch(run->device->handle, program, arguments, &ticket, error));
     run->ticket = ticket;
     return WEFT_OK;
@@ -136,12 +145,12 @@ static weft_status run_all(flight *run, weft_launch *arguments, weft_error *erro
         if (stages[i].stage.overlaps) continue;
         WEFT_TRY(land(run, error));
         if (stages[i].stage.from) {
-            WEFT_TRY(transfer(run->session, &stages[i], error));
+            WEFT_TRY(transfer(run, i, error));
             continue;
         }
         WEFT_TRY(launch(run, i, arguments, error));
         for (size_t before = i; before > 0 && stages[before - 1].stage.from; before--)
-            if (stages[before - 1].stage.overlaps) WEFT_TRY(transfer(run->session, &stages[before - 1], error));
+            if (stages[before - 1].stage.overlaps) WEFT_TRY(transfer(run, before - 1, error));
     }
     return land(run, error);
 }
@@ -149,8 +158,7 @@ static weft_status run_all(flight *run, weft_launch *arguments, weft_error *erro
 weft_status weft_run_stages(weft_session *session, const int64_t *symbols, weft_ticket number, weft_error *error)
 {
     const weft_plan *plan = session->plan;
-    bool offload = plan->variant_count > 1 && symbols[plan->offload_symbol] >= plan->offload_rows;
-    flight run = {.session = session, .variant = &plan->variants[offload]};
+    flight run = {.session = session, .variant = weft_choose_variant(plan, symbols)};
     weft_launch arguments = {
         .size = sizeof arguments, .run = number, .symbols = symbols, .bindings = session->addresses};
     weft_evaluate(plan->expressions, plan->expression_count, symbols, session->run_values);

@@ -22,6 +22,7 @@ typedef struct attempt {
     int64_t capacity;
     bool pack;
     bool may_shrink;
+    weft_tracer tracer;
 } attempt;
 
 static weft_status read_cache_type(const char *name, int64_t width, weft_type *type, weft_error *error)
@@ -54,6 +55,7 @@ static weft_status first_attempt(const weft_model *model, const weft_context_opt
     sizes->sequences = options->sequences ? options->sequences : 1;
     sizes->batch = options->batch ? options->batch : DEFAULT_BATCH;
     first->pack = model->contexts ? model->contexts->packed && !options->no_pack : !options->no_pack;
+    first->tracer = options->tracer;
     first->may_shrink = !options->capacity;
     first->capacity = options->capacity ? options->capacity : config->context * sizes->sequences;
     if (has_learned_positions(config)) first->capacity = weft_min(first->capacity, config->context * sizes->sequences);
@@ -114,6 +116,7 @@ static weft_status try_layout(weft_context *context, attempt *layout, weft_progr
         weft_network_build(&network, model->architecture, &model->config, &model->checkpoint, layout->sizes, error);
     if (status == WEFT_OK) {
         weft_plan_options options = {.size = sizeof options, .device = model->device, .pack = layout->pack};
+        options.measurable = layout->tracer.report != NULL;
         plan = weft_plan_new(network.graph, &options, error);
         status = plan ? WEFT_OK : error->code;
     }
@@ -127,6 +130,7 @@ static weft_status try_layout(weft_context *context, attempt *layout, weft_progr
             .weights = {network.weights.found.items, network.weights.found.count},
             .weights_from = model->contexts ? model->contexts->session : NULL,
             .progress = progress,
+            .tracer = layout->tracer,
         };
         context->session = weft_session_open(plan, &options, error);
         status = context->session ? WEFT_OK : error->code;
