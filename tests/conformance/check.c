@@ -21,7 +21,8 @@ static void *guarded_copy(const void *data, size_t bytes, mapping *pages)
     pages->start = mmap(NULL, pages->bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     REQUIRE(pages->start != MAP_FAILED);
     void *copy = memcpy(pages->start + usable - bytes, data, bytes);
-    REQUIRE(mprotect(pages->start, usable, PROT_READ) == 0 && mprotect(pages->start + usable, page, PROT_NONE) == 0);
+    REQUIRE(mprotect(pages->start, pages->bytes, PROT_READ) == 0 &&
+            mprotect(pages->start + usable, page, PROT_NONE) == 0);
     return copy;
 }
 

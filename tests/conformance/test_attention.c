@@ -275,6 +275,17 @@ TRIAL(a_range_past_the_mask_fails_one_run)
     spoil(in.ranges, 5, 41);
 }
 
+TRIAL(only_the_pages_in_some_range_must_exist)
+{
+    RERUN(2, 2, 2);
+    operands in = stage((scene){WEFT_F16, WEFT_F16, 2, 1, 8, 8, .sequences = 1, .length = 80, .page_size = 16});
+    in.extras.pages = input(listed(WEFT_I32, SIZES(1, 5), LIST(double, 3, INT32_MAX, -1, 1, INT32_MIN)));
+    in.ranges = input(listed(WEFT_I32, SIZES(ROWS, 3), LIST(double, 0, 48, 64, 0, 2, 16)));
+    expect_attention(in);
+    /* Behind the first row's range, and seen by the second alone. */
+    spoil(in.extras.pages, 0, 5);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -292,6 +303,7 @@ int main(void)
         cmocka_unit_test(rows_see_what_was_just_cached),
         cmocka_unit_test(a_bad_range_or_page_fails_one_run),
         cmocka_unit_test(a_range_past_the_mask_fails_one_run),
+        cmocka_unit_test(only_the_pages_in_some_range_must_exist),
     };
     return RUN_TRIALS(tests);
 }

@@ -70,6 +70,16 @@ TRIAL(rows_scatter_into_views)
     expect(scatter_rows(state(zeros(type, SIZES(8))), input(uniform(type, SIZES(ROWS), -50, 50)), indices));
 }
 
+TRIAL(the_last_write_wins_where_a_view_overlaps_itself)
+{
+    EACH(stride, 0, 3);
+    EACH(scattered, false, true);
+    array *windows = view(state(zeros(WEFT_F32, SIZES(2000))), 0, SIZES(400, 256), SIZES(stride, 1));
+    array *rows = input(uniform(WEFT_F32, SIZES(400, 256), -1, 1));
+    expect(scattered ? scatter_rows(windows, rows, input(uniform(WEFT_I32, SIZES(400), 0, 399)))
+                     : write_state(windows, rows));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -79,6 +89,7 @@ int main(void)
         cmocka_unit_test(scattered_rows_convert_and_the_last_wins),
         cmocka_unit_test(the_last_of_equal_rows_wins_among_threads),
         cmocka_unit_test(rows_scatter_into_views),
+        cmocka_unit_test(the_last_write_wins_where_a_view_overlaps_itself),
     };
     return RUN_TRIALS(tests);
 }
