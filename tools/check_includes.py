@@ -18,6 +18,7 @@ ALLOWED: dict[str, list[str]] = {
     "session": ["plan"],
     "drivers": ["device"],
     "format": ["tensor"],
+    "archive": ["format", "session"],
     "llm": [PUBLIC_API],
     "cli": [PUBLIC_API],
 }
@@ -31,12 +32,14 @@ IMPLEMENTED_IN = {
     "graph.h": "graph",
     "ops.h": "graph",
     "segment.h": "graph",
+    "structure.h": "graph",
     "device.h": "device",
     "driver.h": "device",
     "plan.h": "plan",
     "session.h": "session",
     "trace.h": "device",
     "gguf.h": "format",
+    "archive.h": "archive",
     "npy.h": "format",
     "safetensors.h": "format",
 }

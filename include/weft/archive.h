@@ -77,7 +77,8 @@ typedef struct weft_arguments {
 
 /* Completes some inputs and symbols (ranges with equal bounds) from the inputs' axes and the file's defaults, which run
  * on the CPU. The result borrows names from the archive. WEFT_NOT_FOUND names an input or symbol that the graph lacks,
- * and WEFT_INVALID a missing input, a wrong type or shape, or a symbol that has no value or is out of bounds. */
+ * and WEFT_INVALID a missing input, a wrong type or shape, or a symbol that has no value or is out of bounds. A
+ * NULL archive gives NULL and leaves `error` as it is. */
 WEFT_API weft_arguments *weft_archive_complete(const weft_archive *archive, weft_tensors inputs,
                                                const weft_symbol_range *symbols, size_t symbol_count,
                                                weft_error *error);

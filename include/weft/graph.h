@@ -47,6 +47,12 @@ static inline weft_dim weft_fixed(int64_t value)
     return dim;
 }
 
+typedef struct weft_symbol_range {
+    const char *name;
+    int64_t minimum;
+    int64_t maximum;
+} weft_symbol_range;
+
 /* A size chosen at each run, within 0 <= minimum <= maximum. It takes the length of an input's axis that is exactly
  * this symbol, or else the value given to weft_session_set_symbol. Memory is planned for the maximum. */
 WEFT_API weft_dim weft_symbol(weft_graph *graph, const char *name, int64_t minimum, int64_t maximum);

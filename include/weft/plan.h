@@ -10,12 +10,6 @@ WEFT_BEGIN_DECLARATIONS
 
 typedef struct weft_plan weft_plan;
 
-typedef struct weft_symbol_range {
-    const char *name;
-    int64_t minimum;
-    int64_t maximum;
-} weft_symbol_range;
-
 /* Puts a weight or a state on one of the plan's devices, whatever its layer. NULL is the host. */
 typedef struct weft_placement {
     const char *name;

@@ -5,7 +5,6 @@
 #ifndef WEFT_STRUCTURE_H
 #define WEFT_STRUCTURE_H
 
-#include <weft/plan.h>
 #include <weft/segment.h>
 
 WEFT_BEGIN_DECLARATIONS

@@ -1,4 +1,5 @@
 /* Writes GGUF files. The header is encoded twice: first to nowhere, which checks it, so a mistake touches no file. */
+#include "format/gguf_write.h"
 #include "base/arithmetic.h"
 #include "base/error.h"
 #include "base/map.h"
@@ -9,7 +10,8 @@
 
 struct weft_gguf_writer {
     char *path;
-    weft_atomic_file *file; /* NULL while checking */
+    weft_atomic_file *file;  /* NULL while checking */
+    weft_checksum *checksum; /* if set, it takes the header */
     uint32_t alignment;
     uint64_t header_bytes;
     uint64_t inner_arrays;
@@ -25,6 +27,7 @@ static void put(weft_gguf_writer *w, const void *data, size_t bytes)
 {
     if (!WEFT_CHECKED_ADD(w->header_bytes, bytes, &w->header_bytes)) w->header_bytes = UINT64_MAX;
     if (w->file) weft_atomic_file_write(w->file, data, bytes, NULL);
+    if (w->checksum) weft_checksum_add(w->checksum, data, bytes);
 }
 
 static void put_u32(weft_gguf_writer *w, uint32_t number)
@@ -167,6 +170,18 @@ static weft_status check_all(weft_gguf_writer *w, weft_gguf_metadata metadata, w
         WEFT_TRY(weft_prefix_error(error, status, "tensor '%.200s'", tensors.items[i].name));
     }
     return WEFT_OK;
+}
+
+weft_status weft_gguf_header_checksum(weft_gguf_metadata metadata, weft_tensors tensors, uint64_t *result,
+                                      weft_error *error)
+{
+    weft_checksum checksum = weft_checksum_start();
+    weft_gguf_writer w = {.checksum = &checksum};
+    weft_status status = check_all(&w, metadata, tensors, true, error);
+    if (status == WEFT_OK) weft_checksum_pad(&checksum, w.alignment);
+    *result = weft_checksum_value(&checksum);
+    weft_free(w.tensor_bytes);
+    return status;
 }
 
 static weft_status start(const char *path, weft_gguf_metadata metadata, weft_tensors tensors, bool with_data,

@@ -31,7 +31,6 @@ weft_value weft_arange(weft_graph *graph, weft_type type, weft_dim first, weft_d
     weft_shape shape = WEFT_SHAPE(count);
     if (!WEFT_BEGIN(&call, graph, "arange", 0, WEFT_NO_VALUE) || !weft_expect_shape(&call, &shape))
         return WEFT_NO_VALUE;
-    weft_dim_add(graph, first, count); /* fails the graph if counting could overflow */
     return finish(&call, (weft_node){.op = WEFT_OP_ARANGE, .type = type, .shape = shape, .attributes.first = first});
 }
 
@@ -106,12 +105,8 @@ weft_value weft_softmax(weft_graph *graph, weft_value x, int axis)
 
 weft_value weft_unary(weft_graph *graph, weft_unary_function function, weft_value x)
 {
-    static const char *const names[WEFT_UNARY_COUNT] = {
-        "identity", "negate", "abs", "sign",  "square", "sqrt",  "rsqrt",   "reciprocal", "exp",  "log",  "sin",
-        "cos",      "tanh",   "erf", "floor", "ceil",   "round", "sigmoid", "relu",       "silu", "gelu", "gelu_tanh"};
     weft_call call;
-    if (!WEFT_BEGIN(&call, graph, (unsigned)function < WEFT_UNARY_COUNT ? names[function] : "unary", 1, x))
-        return WEFT_NO_VALUE;
+    if (!WEFT_BEGIN(&call, graph, weft_operation_name(WEFT_OP_UNARY, (uint32_t)function), 1, x)) return WEFT_NO_VALUE;
     return finish(&call, node_of(&call, WEFT_OP_UNARY, FUNCTION(function)));
 }
 
@@ -141,10 +136,8 @@ static weft_value finish_broadcast(weft_call *call, weft_node node)
 
 weft_value weft_binary(weft_graph *graph, weft_binary_function function, weft_value a, weft_value b)
 {
-    static const char *const names[WEFT_BINARY_COUNT] = {"add",     "sub",     "mul",   "div",  "pow",
-                                                         "minimum", "maximum", "equal", "less", "less_equal"};
     weft_call call;
-    if (!WEFT_BEGIN(&call, graph, (unsigned)function < WEFT_BINARY_COUNT ? names[function] : "binary", 2, a, b))
+    if (!WEFT_BEGIN(&call, graph, weft_operation_name(WEFT_OP_BINARY, (uint32_t)function), 2, a, b))
         return WEFT_NO_VALUE;
     return finish_broadcast(&call, node_of(&call, WEFT_OP_BINARY, FUNCTION(function)));
 }

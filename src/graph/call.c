@@ -46,16 +46,38 @@ void weft_reject(weft_call *call, const char *why)
     weft_graph_fail(call->graph, WEFT_INVALID, "%s: %s", text.characters, why);
 }
 
+typedef struct check_key {
+    int64_t fields[4];
+} check_key;
+
+static check_key key_of(weft_dim guard, weft_dim value)
+{
+    return (check_key){{value.expression, value.constant, guard.expression, guard.constant}};
+}
+
+static bool has_check(const weft_graph *graph, check_key key)
+{
+    return weft_map_get(&graph->check_by_content, &key, sizeof key) != WEFT_MAP_ABSENT;
+}
+
+bool weft_add_check(weft_graph *graph, weft_dim guard, weft_dim value, const char *message)
+{
+    check_key key = key_of(guard, value);
+    if (has_check(graph, key)) return true;
+    if (WEFT_RESERVE(graph->checks, 1, &graph->error) != WEFT_OK) return false;
+    char *copy = weft_copy_string(message, &graph->error);
+    graph->checks.items[graph->checks.count++] = (weft_check){.value = value, .guard = guard, .message = copy};
+    return copy && weft_map_put(&graph->check_by_content, &key, sizeof key, 0, &graph->error) == WEFT_OK;
+}
+
 static bool defer(weft_call *call, weft_dim guard, weft_dim value, const char *why)
 {
-    weft_graph *graph = call->graph;
-    const int64_t key[] = {value.expression, value.constant, guard.expression, guard.constant};
-    if (weft_map_get(&graph->check_by_content, key, sizeof key) != WEFT_MAP_ABSENT) return true;
-    if (WEFT_RESERVE(graph->checks, 1, &graph->error) != WEFT_OK) return false;
+    if (has_check(call->graph, key_of(guard, value))) return true;
     weft_text text = describe(call);
-    char *message = weft_format_string(&graph->error, "%s: %s", text.characters, why);
-    graph->checks.items[graph->checks.count++] = (weft_check){value, guard, message};
-    return message && weft_map_put(&graph->check_by_content, key, sizeof key, 0, &graph->error) == WEFT_OK;
+    char *message = weft_format_string(&call->graph->error, "%s: %s", text.characters, why);
+    bool added = message && weft_add_check(call->graph, guard, value, message);
+    weft_free(message);
+    return added;
 }
 
 bool weft_expect_order_if(weft_call *call, weft_dim guard, weft_dim lesser, weft_dim greater, const char *why)
@@ -166,5 +188,8 @@ uint32_t weft_add_node(weft_call *call, weft_node node)
         if (entry->dense_rows & WEFT_SOURCE(i) && !has_dense_rows(source))
             node.sources[i] = weft_add_copy(call, node.sources[i], source->type);
     }
-    return append(call, &node);
+    uint32_t number = append(call, &node);
+    if (number && entry->destination)
+        call->graph->nodes.items[weft_node_at(call, node.sources[entry->destination])->origin].writer = number;
+    return number;
 }

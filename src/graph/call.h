@@ -53,6 +53,9 @@ bool weft_expect_shape(weft_call *call, const weft_shape *shape);
 /* Checks an axis of `node`, and makes it count from the front. */
 bool weft_expect_axis(weft_call *call, uint32_t node, int *axis);
 
+/* Checks a view's offset and strides, whatever they are, against the memory of its source. */
+bool weft_expect_view_inside(weft_call *call, const weft_node *view);
+
 /* Adds a node, given its op, sources, attributes and whatever its shape rule does not fill in. Sources that the op
  * needs in dense rows are copied first if they are not. */
 uint32_t weft_add_node(weft_call *call, weft_node node);

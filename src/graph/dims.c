@@ -9,18 +9,16 @@
 
 #include <string.h>
 
-enum { MAX_TERMS = 48, MAX_DEGREE = 8 };
-
 typedef struct term {
     int64_t coefficient;
     int degree;
-    uint32_t atoms[MAX_DEGREE]; /* rising, then zeros */
+    uint32_t atoms[WEFT_MAX_DEGREE]; /* rising, then zeros */
 } term;
 
 typedef struct polynomial {
     int count;
-    term terms[MAX_TERMS]; /* in the order of compare_terms; none is zero */
-    const char *problem;   /* why it could not be held */
+    term terms[WEFT_MAX_TERMS]; /* in the order of compare_terms; none is zero */
+    const char *problem;        /* why it could not be held */
 } polynomial;
 
 static const char overflow[] = "overflows 64 bits";
@@ -43,7 +41,7 @@ static void add_term(polynomial *sum, term added)
     if (place < sum->count && compare_terms(at, &added) == 0) {
         if (!WEFT_CHECKED_ADD(at->coefficient, added.coefficient, &at->coefficient)) sum->problem = overflow;
         if (at->coefficient == 0) memmove(at, at + 1, (size_t)(--sum->count - place) * sizeof *at);
-    } else if (sum->count == MAX_TERMS) {
+    } else if (sum->count == WEFT_MAX_TERMS) {
         sum->problem = "has more than 48 terms";
     } else {
         memmove(at + 1, at, (size_t)(sum->count++ - place) * sizeof *at);
@@ -51,18 +49,11 @@ static void add_term(polynomial *sum, term added)
     }
 }
 
-static const weft_expression *expression_of(const weft_graph *graph, weft_dim dim, weft_expression_kind kind)
-{
-    if (!dim.expression) return NULL;
-    const weft_expression *expression = &graph->expressions.items[dim.expression - 1];
-    return expression->kind == kind ? expression : NULL;
-}
-
 static term read_term(const weft_graph *graph, int64_t coefficient, weft_dim monomial)
 {
     if (!monomial.expression) return (term){.coefficient = monomial.constant};
     term result = {.coefficient = coefficient};
-    for (const weft_expression *link; (link = expression_of(graph, monomial, WEFT_EXPRESSION_PRODUCT));) {
+    for (const weft_expression *link; (link = weft_expression_of(graph, monomial, WEFT_EXPRESSION_PRODUCT));) {
         result.atoms[result.degree++] = link->a.expression;
         monomial = link->b;
     }
@@ -79,7 +70,7 @@ static void clear(polynomial *result)
 static void expand(const weft_graph *graph, weft_dim dim, polynomial *result)
 {
     clear(result);
-    for (const weft_expression *link; (link = expression_of(graph, dim, WEFT_EXPRESSION_SUM)); dim = link->b)
+    for (const weft_expression *link; (link = weft_expression_of(graph, dim, WEFT_EXPRESSION_SUM)); dim = link->b)
         add_term(result, read_term(graph, link->constant, link->a));
     add_term(result, read_term(graph, 1, dim));
 }
@@ -107,7 +98,7 @@ static weft_dim collect(weft_graph *graph, const polynomial *sum)
 static void add_term_product(polynomial *sum, const term *a, const term *b)
 {
     term product = {.degree = a->degree + b->degree};
-    if (product.degree > MAX_DEGREE) sum->problem = "has a degree above 8";
+    if (product.degree > WEFT_MAX_DEGREE) sum->problem = "has a degree above 8";
     else if (!WEFT_CHECKED_MUL(a->coefficient, b->coefficient, &product.coefficient)) sum->problem = overflow;
     if (sum->problem) return;
     for (int i = 0, j = 0; i + j < product.degree;) {

@@ -4,6 +4,17 @@
 
 #include "graph/graph.h"
 
+enum { WEFT_MAX_TERMS = 48, WEFT_MAX_DEGREE = 8 };
+
+/* NULL unless the dimension is an expression of that kind. */
+static inline const weft_expression *weft_expression_of(const weft_graph *graph, weft_dim dim,
+                                                        weft_expression_kind kind)
+{
+    if (!dim.expression) return NULL;
+    const weft_expression *expression = &graph->expressions.items[dim.expression - 1];
+    return expression->kind == kind ? expression : NULL;
+}
+
 static inline bool weft_dim_equal(weft_dim a, weft_dim b)
 {
     return a.expression == b.expression && a.constant == b.constant;
@@ -23,6 +34,13 @@ static inline weft_interval weft_dim_bounds(weft_dim dim, const weft_interval *b
 /* Bounds an expression from the bounds of the symbols and of those before it. False if it could overflow. */
 bool weft_bound_expression(const weft_expression *expression, const weft_symbol_entry *symbols,
                            const weft_interval *bounds, weft_interval *result);
+
+/* WEFT_INVALID for a value outside the symbol's bounds. */
+weft_status weft_check_symbol(const weft_symbol_entry *symbol, int64_t value, weft_error *error);
+
+/* Checks each range's maximum, and puts it in its symbol's place among `symbols`. */
+weft_status weft_read_maximums(const weft_graph *graph, const weft_symbol_range *ranges, size_t count, int64_t *symbols,
+                               weft_error *error);
 
 /* The one dimension with this content. It is 0 after a failure. */
 weft_dim weft_intern_expression(weft_graph *graph, weft_expression expression);

@@ -25,17 +25,20 @@ void weft_graph_free(weft_graph *graph)
     for (size_t i = 0; i < graph->symbols.count; i++) weft_free(graph->symbols.items[i].name);
     for (size_t i = 0; i < graph->checks.count; i++) weft_free(graph->checks.items[i].message);
     for (size_t i = 0; i < graph->names.count; i++) weft_free(graph->names.items[i].name);
+    for (size_t i = 0; i < graph->labels.count; i++) weft_free(graph->labels.items[i].name);
     weft_free(graph->symbols.items);
     weft_free(graph->expressions.items);
     weft_free(graph->bounds.items);
     weft_free(graph->checks.items);
     weft_free(graph->nodes.items);
     weft_free(graph->names.items);
+    weft_free(graph->labels.items);
     weft_free(graph->edges.items);
     weft_map_clear(&graph->symbol_by_name);
     weft_map_clear(&graph->expression_by_content);
     weft_map_clear(&graph->check_by_content);
     weft_map_clear(&graph->node_by_name);
+    weft_map_clear(&graph->node_by_label);
     weft_free(graph);
 }
 

@@ -21,6 +21,7 @@ typedef struct weft_check {
     weft_dim value;
     weft_dim guard;
     char *message;
+    bool derived; /* made while decoding, so the next decoding will make it again and it is not encoded */
 } weft_check;
 
 /* A node and its one result. Sources are earlier nodes, and 0 is none. */
@@ -35,7 +36,8 @@ typedef struct weft_node {
     weft_attributes attributes;
     weft_shape shape;
     weft_dim strides[WEFT_MAX_RANK];
-    weft_dim offset; /* from the start of the storage */
+    weft_dim offset;  /* from the start of the storage */
+    const char *name; /* borrowed from its named value or its first label */
     bool named;
 } weft_node;
 
@@ -44,6 +46,11 @@ typedef struct weft_named_node {
     weft_role role;
     uint32_t node;
 } weft_named_node;
+
+typedef struct weft_node_label {
+    char *name;
+    uint32_t node;
+} weft_node_label;
 
 typedef struct weft_edge {
     uint32_t earlier;
@@ -61,12 +68,14 @@ struct weft_graph {
     WEFT_ARRAY(weft_check) checks;
     WEFT_ARRAY(weft_node) nodes; /* node 0 is an F32 scalar that stands for no value */
     WEFT_ARRAY(weft_named_node) names;
+    WEFT_ARRAY(weft_node_label) labels;
     WEFT_ARRAY(weft_edge) edges; /* between origins */
 
     weft_map symbol_by_name;
     weft_map expression_by_content;
     weft_map check_by_content;
     weft_map node_by_name;
+    weft_map node_by_label;
 };
 
 static inline bool weft_graph_ok(const weft_graph *graph)
@@ -76,6 +85,12 @@ static inline bool weft_graph_ok(const weft_graph *graph)
 
 /* Records a mistake unless there is one already, and returns false. */
 bool weft_graph_fail(weft_graph *graph, weft_status code, const char *format, ...) WEFT_PRINTF(3, 4);
+
+/* Keeps a check for each run, with a copy of its message, unless an equal one is kept already. */
+bool weft_add_check(weft_graph *graph, weft_dim guard, weft_dim value, const char *message);
+
+/* Names a node that has no name yet. The name is new. */
+void weft_add_name(weft_graph *graph, const char *name, weft_role role, uint32_t node);
 
 /* Whether the value starts its memory and lies there in row-major order without gaps, whatever the symbols are. */
 bool weft_node_is_dense(const weft_graph *graph, const weft_node *node);

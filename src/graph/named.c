@@ -9,11 +9,13 @@ static bool expect_new_name(weft_call *call, const char *name)
                        "the name is already taken");
 }
 
-static void add_name(weft_graph *graph, const char *name, weft_role role, uint32_t node)
+void weft_add_name(weft_graph *graph, const char *name, weft_role role, uint32_t node)
 {
     if (!weft_graph_ok(graph) || WEFT_RESERVE(graph->names, 1, &graph->error) != WEFT_OK) return;
+    char *copy = weft_copy_string(name, &graph->error);
     graph->nodes.items[node].named = true;
-    graph->names.items[graph->names.count++] = (weft_named_node){weft_copy_string(name, &graph->error), role, node};
+    graph->nodes.items[node].name = copy;
+    graph->names.items[graph->names.count++] = (weft_named_node){copy, role, node};
     if (weft_graph_ok(graph)) weft_map_put_name(&graph->node_by_name, name, node, &graph->error);
 }
 
@@ -25,7 +27,7 @@ static weft_value add_leaf(weft_graph *graph, weft_op op, weft_role role, const 
         !weft_expect_shape(&call, &shape))
         return WEFT_NO_VALUE;
     uint32_t node = weft_add_node(&call, (weft_node){.op = op, .type = type, .shape = shape});
-    add_name(graph, name, role, node);
+    weft_add_name(graph, name, role, node);
     return weft_value_of(&call, node);
 }
 
@@ -50,22 +52,20 @@ void weft_output(weft_graph *graph, const char *name, weft_value value)
     if (!WEFT_BEGIN(&call, graph, "output", 1, value) || !expect_new_name(&call, name)) return;
     const weft_node *x = weft_node_at(&call, value.node);
     bool has_own_memory = x->storage == value.node && !x->named;
-    add_name(graph, name, WEFT_ROLE_OUTPUT, has_own_memory ? value.node : weft_add_copy(&call, value.node, x->type));
+    weft_add_name(graph, name, WEFT_ROLE_OUTPUT,
+                  has_own_memory ? value.node : weft_add_copy(&call, value.node, x->type));
 }
 
 /* Whatever a write reads of the state that it writes is copied first, so that no kernel meets an overlap. */
 static weft_value add_write(weft_call *call, weft_node write)
 {
     int destination = weft_op_table[write.op].destination;
-    uint32_t version = weft_node_at(call, write.sources[destination])->origin;
+    uint32_t state = weft_node_at(call, write.sources[destination])->storage;
     for (int i = 0; i < destination; i++) {
         const weft_node *source = weft_node_at(call, write.sources[i]);
-        if (source->storage == weft_node_at(call, version)->storage)
-            write.sources[i] = weft_add_copy(call, write.sources[i], source->type);
+        if (source->storage == state) write.sources[i] = weft_add_copy(call, write.sources[i], source->type);
     }
-    uint32_t node = weft_add_node(call, write);
-    if (node) call->graph->nodes.items[version].writer = node;
-    return weft_value_of(call, node);
+    return weft_value_of(call, weft_add_node(call, write));
 }
 
 weft_value weft_write(weft_graph *graph, weft_value destination, weft_value source)

@@ -85,6 +85,12 @@ static bool generator_rule(weft_call *call, weft_node *node)
     return leaf_rule(call, node) && expect_numbers(call, node);
 }
 
+static bool arange_rule(weft_call *call, weft_node *node)
+{
+    weft_dim_add(call->graph, node->attributes.first, last_size(node)); /* fails the graph if counting could overflow */
+    return generator_rule(call, node);
+}
+
 static bool copy_rule(weft_call *call, weft_node *node)
 {
     node->shape = source(call, node, 0)->shape;
@@ -94,8 +100,12 @@ static bool copy_rule(weft_call *call, weft_node *node)
 static bool next_version(weft_call *call, weft_node *node, const weft_node *destination)
 {
     const weft_node *state = weft_node_at(call, destination->storage);
+    bool reads_own = false;
+    for (int i = 0; i < weft_op_table[node->op].destination; i++)
+        reads_own |= source(call, node, i)->storage == destination->storage;
     node->storage = destination->storage;
     return weft_expect(call, state->op == WEFT_OP_STATE, "the destination is not state") &&
+           weft_expect(call, !reads_own, "it reads the state that it writes") &&
            weft_expect(call, !weft_node_at(call, destination->origin)->writer,
                        "this version of the state is already written; write to the version which that write gave") &&
            take_after(node, state);
@@ -151,7 +161,8 @@ static bool concat_rule(weft_call *call, weft_node *node)
     const weft_node *a = source(call, node, 0);
     const weft_node *b = source(call, node, 1);
     int axis = node->attributes.axis;
-    if (!expect_numbers(call, a) || !weft_expect(call, a->type == b->type, "the types differ") ||
+    if (!weft_expect(call, axis >= 0 && axis < a->shape.rank, "there is no such axis") || !expect_numbers(call, a) ||
+        !weft_expect(call, a->type == b->type, "the types differ") ||
         !expect_same_shape(call, a->shape, b->shape, axis, "the other axes differ"))
         return false;
     take_after(node, a);
@@ -316,40 +327,64 @@ static bool attention_rule(weft_call *call, weft_node *node)
     return true;
 }
 
+static const char *const unary_names[WEFT_UNARY_COUNT] = {
+    "identity", "negate", "abs", "sign",  "square", "sqrt",  "rsqrt",   "reciprocal", "exp",  "log",  "sin",
+    "cos",      "tanh",   "erf", "floor", "ceil",   "round", "sigmoid", "relu",       "silu", "gelu", "gelu_tanh"};
+static const char *const binary_names[WEFT_BINARY_COUNT] = {"add",     "sub",     "mul",   "div",  "pow",
+                                                            "minimum", "maximum", "equal", "less", "less_equal"};
+static const char *const reduction_names[WEFT_REDUCTION_COUNT] = {"sum", "mean", "min", "max"};
+static const char *const rope_names[WEFT_ROPE_PAIRING_COUNT] = {"rope", "rope_halves"};
+
+/* clang-format off */
 #define S WEFT_SOURCE
+#define FIELD(kind, member) {WEFT_FIELD_##kind, offsetof(weft_node, member)}
+#define TYPE FIELD(TYPE, type)
+#define SHAPE FIELD(SHAPE, shape)
+#define LAST_SIZE FIELD(LAST_SIZE, shape)
+#define EPSILON FIELD(BITS_32, attributes.epsilon)
+#define ONE_OF(names) .fields = {FIELD(CHOICE, attributes.function)}, .choices = (names), .choice_count = WEFT_COUNT(names)
 
 const weft_op_entry weft_op_table[WEFT_OP_COUNT] = {
-    [WEFT_OP_INPUT] = {.name = "input", .rule = leaf_rule},
-    [WEFT_OP_WEIGHT] = {.name = "weight", .rule = leaf_rule},
-    [WEFT_OP_STATE] = {.name = "state", .rule = leaf_rule},
-    [WEFT_OP_VIEW] = {.name = "view", .rule = view_rule},
-    [WEFT_OP_FILL] = {.name = "fill", .rule = generator_rule},
-    [WEFT_OP_ARANGE] = {.name = "arange", .rule = generator_rule},
-    [WEFT_OP_COPY] = {.name = "copy", .rule = copy_rule},
-    [WEFT_OP_WRITE] = {.name = "write", .rule = write_rule, .destination = 1},
-    [WEFT_OP_SCATTER_ROWS] = {.name = "scatter_rows", .rule = scatter_rows_rule, .destination = 2},
-    [WEFT_OP_GATHER_ROWS] = {.name = "gather_rows", .rule = gather_rows_rule},
-    [WEFT_OP_GATHER] = {.name = "gather", .rule = gather_rule},
-    [WEFT_OP_CONCAT] = {.name = "concat", .rule = concat_rule},
-    [WEFT_OP_UNARY] = {.name = "unary", .rule = unary_rule, .in_place = S(0)},
-    [WEFT_OP_BINARY] = {.name = "binary", .rule = binary_rule, .in_place = S(0) | S(1)},
-    [WEFT_OP_SELECT] = {.name = "select", .rule = select_rule, .in_place = S(0) | S(1) | S(2)},
-    [WEFT_OP_REDUCE] = {.name = "reduce", .rule = reduce_rule},
-    [WEFT_OP_ARGMAX] = {.name = "argmax", .rule = argmax_rule},
-    [WEFT_OP_TOP_K] = {.name = "top_k", .rule = top_k_rule},
-    [WEFT_OP_SOFTMAX] = {.name = "softmax", .rule = row_rule, .in_place = S(0)},
-    [WEFT_OP_RMS_NORM] = {.name = "rms_norm", .rule = norm_rule, .dense_rows = S(0) | S(1), .in_place = S(0)},
-    [WEFT_OP_LAYER_NORM] = {.name = "layer_norm",
-                            .rule = norm_rule,
-                            .dense_rows = S(0) | S(1) | S(2),
-                            .in_place = S(0)},
-    [WEFT_OP_LINEAR] = {.name = "linear", .rule = linear_rule, .dense_rows = S(0) | S(1)},
-    [WEFT_OP_ROPE] = {.name = "rope", .rule = rope_rule, .dense_rows = S(0) | S(1) | S(2), .in_place = S(0)},
-    [WEFT_OP_ATTENTION] = {.name = "attention", .rule = attention_rule, .dense_rows = S(0) | S(1) | S(2) | S(5)},
-    [WEFT_OP_FUSED_LINEAR] = {.name = "fused_linear", .rule = linear_rule, .in_place = S(3) | S(4)},
+    [WEFT_OP_INPUT] = {"input", leaf_rule, .fields = {TYPE, SHAPE}},
+    [WEFT_OP_WEIGHT] = {"weight", leaf_rule, .fields = {TYPE, SHAPE}},
+    [WEFT_OP_STATE] = {"state", leaf_rule, .fields = {TYPE, SHAPE}},
+    [WEFT_OP_VIEW] = {"view", view_rule, 1, .fields = {SHAPE, FIELD(STRIDES, strides), FIELD(DIM, offset)}},
+    [WEFT_OP_FILL] = {"fill", generator_rule, .fields = {TYPE, SHAPE, FIELD(BITS_64, attributes.value)}},
+    [WEFT_OP_ARANGE] = {"arange", arange_rule, .fields = {TYPE, LAST_SIZE, FIELD(DIM, attributes.first)}},
+    [WEFT_OP_COPY] = {"copy", copy_rule, 1, .fields = {TYPE}},
+    [WEFT_OP_WRITE] = {"write", write_rule, 2, .destination = 1},
+    [WEFT_OP_SCATTER_ROWS] = {"scatter_rows", scatter_rows_rule, 3, .destination = 2},
+    [WEFT_OP_GATHER_ROWS] = {"gather_rows", gather_rows_rule, .required = 2},
+    [WEFT_OP_GATHER] = {"gather", gather_rule, .required = 2},
+    [WEFT_OP_CONCAT] = {"concat", concat_rule, 2, .fields = {FIELD(BITS_32, attributes.axis)}},
+    [WEFT_OP_UNARY] = {"unary", unary_rule, 1, ONE_OF(unary_names), .in_place = S(0)},
+    [WEFT_OP_BINARY] = {"binary", binary_rule, 2, ONE_OF(binary_names), .in_place = S(0) | S(1)},
+    [WEFT_OP_SELECT] = {"select", select_rule, 3, .in_place = S(0) | S(1) | S(2)},
+    [WEFT_OP_REDUCE] = {"reduce", reduce_rule, 1, ONE_OF(reduction_names)},
+    [WEFT_OP_ARGMAX] = {"argmax", argmax_rule, .required = 1},
+    [WEFT_OP_TOP_K] = {"top_k", top_k_rule, 1, .fields = {LAST_SIZE}},
+    [WEFT_OP_SOFTMAX] = {"softmax", row_rule, 1, .in_place = S(0)},
+    [WEFT_OP_RMS_NORM] = {"rms_norm", norm_rule, 1, .optional = 1, .fields = {EPSILON},
+                          .dense_rows = S(0) | S(1), .in_place = S(0)},
+    [WEFT_OP_LAYER_NORM] = {"layer_norm", norm_rule, 1, .optional = 2, .fields = {EPSILON},
+                            .dense_rows = S(0) | S(1) | S(2), .in_place = S(0)},
+    [WEFT_OP_LINEAR] = {"linear", linear_rule, 2, .dense_rows = S(0) | S(1)},
+    [WEFT_OP_ROPE] = {"rope", rope_rule, 3, ONE_OF(rope_names), .dense_rows = S(0) | S(1) | S(2), .in_place = S(0)},
+    [WEFT_OP_ATTENTION] = {"attention", attention_rule, 4, .optional = 5,
+                           .fields = {FIELD(BITS_32, attributes.attention.scale),
+                                      FIELD(BITS_32, attributes.attention.softcap)},
+                           .dense_rows = S(0) | S(1) | S(2) | S(5)},
+    [WEFT_OP_FUSED_LINEAR] = {"fused_linear", linear_rule, 2, .optional = 3, .planned = true, .in_place = S(3) | S(4)},
 };
+/* clang-format on */
 
 const char *weft_op_name(weft_op op)
 {
     return (unsigned)op < WEFT_OP_COUNT ? weft_op_table[op].name : "unknown";
+}
+
+const char *weft_operation_name(weft_op op, uint32_t function)
+{
+    const weft_op_entry *entry = &weft_op_table[op];
+    return function < entry->choice_count ? entry->choices[function] : entry->name;
 }

@@ -61,6 +61,15 @@ void weft_text_add_shape(weft_text *text, const weft_symbol_entry *symbols, cons
     weft_text_add(text, "]");
 }
 
+void weft_text_add_symbols(weft_text *text, const weft_symbol_entry *symbols, const int64_t *values, size_t count)
+{
+    size_t start = text->length;
+    for (size_t i = 0; i < count; i++)
+        if (values[i] >= 0)
+            weft_text_add(text, "%s%s = %lld", text->length > start ? ", " : ", with ", symbols[i].name,
+                          (long long)values[i]);
+}
+
 weft_text weft_tensor_text(weft_type type, int rank, const int64_t *shape)
 {
     weft_text text = {0};

@@ -20,6 +20,9 @@ void weft_text_add_dim(weft_text *text, const weft_symbol_entry *symbols, const 
 void weft_text_add_shape(weft_text *text, const weft_symbol_entry *symbols, const weft_expression *expressions,
                          const weft_shape *shape);
 
+/* ", with tokens = 7, pages = 1", leaving out the symbols whose value is negative. */
+void weft_text_add_symbols(weft_text *text, const weft_symbol_entry *symbols, const int64_t *values, size_t count);
+
 /* "F32 [7, 4096]", for any type number and rank. */
 weft_text weft_tensor_text(weft_type type, int rank, const int64_t *shape);
 

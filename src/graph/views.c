@@ -19,9 +19,24 @@ static uint32_t add_view(weft_call *call, weft_node view)
                                                                            : weft_add_node(call, view);
 }
 
-weft_value weft_view(weft_graph *graph, weft_value x, weft_dim offset, weft_shape shape, weft_shape strides)
+bool weft_expect_view_inside(weft_call *call, const weft_node *view)
 {
     static const char outside[] = "it reaches outside the memory that it views";
+    weft_graph *graph = call->graph;
+    weft_dim end = weft_dim_add(graph, view->offset, weft_fixed(1));
+    for (int axis = 0; axis < view->shape.rank; axis++) {
+        weft_expect_order(call, weft_fixed(0), view->strides[axis], "a stride is negative");
+        weft_dim steps = weft_dim_sub(graph, view->shape.dims[axis], weft_fixed(1));
+        end = weft_dim_add(graph, end, weft_dim_mul(graph, steps, view->strides[axis]));
+    }
+    const weft_shape *whole = &weft_node_at(call, weft_node_at(call, view->sources[0])->origin)->shape;
+    weft_dim elements = weft_dim_product(graph, view->shape.dims, 0, view->shape.rank);
+    return weft_expect_order_if(call, elements, weft_fixed(0), view->offset, outside) &&
+           weft_expect_order_if(call, elements, end, weft_dim_product(graph, whole->dims, 0, whole->rank), outside);
+}
+
+weft_value weft_view(weft_graph *graph, weft_value x, weft_dim offset, weft_shape shape, weft_shape strides)
+{
     weft_call call;
     if (!WEFT_BEGIN(&call, graph, "view", 1, x) || !weft_expect_shape(&call, &shape) ||
         !weft_expect(&call, strides.rank == shape.rank, "each axis needs one stride"))
@@ -29,18 +44,8 @@ weft_value weft_view(weft_graph *graph, weft_value x, weft_dim offset, weft_shap
     weft_node view = view_of(&call, x.node);
     view.shape = shape;
     view.offset = weft_dim_add(graph, view.offset, offset);
-    weft_dim end = weft_dim_add(graph, view.offset, weft_fixed(1));
-    for (int axis = 0; axis < shape.rank; axis++) {
-        view.strides[axis] = strides.dims[axis];
-        weft_expect_order(&call, weft_fixed(0), strides.dims[axis], "a stride is negative");
-        weft_dim steps = weft_dim_sub(graph, shape.dims[axis], weft_fixed(1));
-        end = weft_dim_add(graph, end, weft_dim_mul(graph, steps, strides.dims[axis]));
-    }
-    const weft_shape *whole = &weft_node_at(&call, view.origin)->shape;
-    weft_dim elements = weft_dim_product(graph, shape.dims, 0, shape.rank);
-    weft_expect_order_if(&call, elements, weft_fixed(0), view.offset, outside);
-    weft_expect_order_if(&call, elements, end, weft_dim_product(graph, whole->dims, 0, whole->rank), outside);
-    return weft_value_of(&call, add_view(&call, view));
+    for (int axis = 0; axis < shape.rank; axis++) view.strides[axis] = strides.dims[axis];
+    return weft_expect_view_inside(&call, &view) ? weft_value_of(&call, add_view(&call, view)) : WEFT_NO_VALUE;
 }
 
 /* Finds strides for `view`, which holds a new shape for x's elements. Axes are matched from the last, in runs of equal

@@ -1,16 +1,10 @@
 /* What is checked before a run: its tensors, its symbols, and whatever the graph could not prove. */
 #include "base/error.h"
+#include "graph/dims.h"
 #include "graph/text.h"
 #include "session/session.h"
 
 #include <string.h>
-
-static weft_status check_symbol(const weft_symbol_entry *symbol, int64_t value, weft_error *error)
-{
-    if (value >= symbol->bounds.minimum && value <= symbol->bounds.maximum) return WEFT_OK;
-    return WEFT_FAIL(error, WEFT_INVALID, "symbol '%s' is %lld, outside its bounds, %lld to %lld", symbol->name,
-                     (long long)value, (long long)symbol->bounds.minimum, (long long)symbol->bounds.maximum);
-}
 
 weft_status weft_session_set_symbol(weft_session *session, const char *name, int64_t value, weft_error *error)
 {
@@ -18,7 +12,7 @@ weft_status weft_session_set_symbol(weft_session *session, const char *name, int
     uint32_t symbol = weft_map_get_name(&session->plan->symbol_by_name, name);
     if (symbol == WEFT_MAP_ABSENT)
         return WEFT_FAIL(error, WEFT_NOT_FOUND, "the plan has no symbol '%s'", name ? name : "");
-    WEFT_TRY(check_symbol(&session->plan->symbols.items[symbol], value, error));
+    WEFT_TRY(weft_check_symbol(&session->plan->symbols.items[symbol], value, error));
     session->set_symbols[symbol] = value;
     return WEFT_OK;
 }
@@ -45,10 +39,7 @@ static weft_status fail_with_symbols(const weft_plan *plan, const int64_t *symbo
                                      weft_error *error)
 {
     weft_text values = {0};
-    for (size_t i = 0; i < plan->symbols.count; i++)
-        if (symbols[i] >= 0)
-            weft_text_add(&values, "%s%s = %lld", values.length ? ", " : ", with ", plan->symbols.items[i].name,
-                          (long long)symbols[i]);
+    weft_text_add_symbols(&values, plan->symbols.items, symbols, plan->symbols.count);
     return WEFT_FAIL(error, WEFT_INVALID, "%s%s", message, values.characters);
 }
 
@@ -74,7 +65,7 @@ static weft_status read_symbols(const weft_plan *plan, const weft_plan_entry *en
         if (!expression || plan->expressions[expression - 1].kind != WEFT_EXPRESSION_SYMBOL) continue;
         int64_t symbol = plan->expressions[expression - 1].constant;
         if (symbols[symbol] >= 0) continue;
-        WEFT_TRY(weft_prefix_error(error, check_symbol(&plan->symbols.items[symbol], tensor->shape[axis], error),
+        WEFT_TRY(weft_prefix_error(error, weft_check_symbol(&plan->symbols.items[symbol], tensor->shape[axis], error),
                                    "input '%s'", entry->port.name));
         symbols[symbol] = tensor->shape[axis];
     }
