@@ -1,9 +1,9 @@
 /* Builds one kernel, from the cache where it can. */
 #include "drivers/opencl/context.h"
 
+#include "base/cache.h"
 #include "base/error.h"
 #include "base/memory.h"
-#include "drivers/opencl/cache.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -24,12 +24,12 @@ static cl_int compile(const recipe *job, cl_program program, cl_kernel *kernel)
     return code;
 }
 
-static cl_kernel load(const recipe *job, const opencl_cache_entry *entry)
+static cl_kernel load(const recipe *job, const weft_cache_entry *entry)
 {
     weft_mapping file = {0};
     size_t bytes = 0;
     cl_kernel kernel = NULL;
-    const unsigned char *binary = opencl_cache_read(entry, &file, &bytes);
+    const unsigned char *binary = weft_cache_read(entry, &file, &bytes);
     cl_program program = binary ? opencl.CreateProgramWithBinary(job->context->handle, 1, &job->context->hardware->id,
                                                                  &bytes, &binary, NULL, NULL)
                                 : NULL;
@@ -41,13 +41,13 @@ static cl_kernel load(const recipe *job, const opencl_cache_entry *entry)
     return kernel;
 }
 
-static void keep(cl_program program, const opencl_cache_entry *entry)
+static void keep(cl_program program, const weft_cache_entry *entry)
 {
     size_t bytes = 0;
     if (opencl.GetProgramInfo(program, CL_PROGRAM_BINARY_SIZES, sizeof bytes, &bytes, NULL) != CL_SUCCESS) return;
     unsigned char *binary = bytes ? weft_allocate(bytes, 1, NULL) : NULL;
     if (binary && opencl.GetProgramInfo(program, CL_PROGRAM_BINARIES, sizeof binary, &binary, NULL) == CL_SUCCESS)
-        opencl_cache_write(entry, binary, bytes);
+        weft_cache_write(entry, binary, bytes);
     weft_free(binary);
 }
 
@@ -67,7 +67,7 @@ static void add_log(const recipe *job, cl_program program, weft_error *error)
 }
 
 /* `entry` is NULL if the program is not to be kept. */
-static weft_status build_anew(recipe *job, const opencl_cache_entry *entry, cl_kernel *kernel, weft_error *error)
+static weft_status build_anew(recipe *job, const weft_cache_entry *entry, cl_kernel *kernel, weft_error *error)
 {
     cl_int code = CL_SUCCESS;
     weft_log(WEFT_LOG_DEBUG, "%s: building %s", job->context->hardware->name, job->name);
@@ -102,11 +102,11 @@ weft_status opencl_build(void *context, const gpu_source *source, void **kernel,
     snprintf(job.options, sizeof job.options, "-cl-std=CL1.2 -w -DGROUP_SIZE=%d -DTYPE=%d%s", source->group_size,
              (int)source->type, hardware->exact_division ? " -cl-fp32-correctly-rounded-divide-sqrt" : "");
     const char *key[] = {hardware->version, job.options, job.texts[0], job.texts[1], job.texts[2]};
-    opencl_cache_entry entry;
-    bool cached = own->settings.cache && opencl_cache_locate(&entry, job.name, key, WEFT_COUNT(key));
+    weft_cache_entry entry;
+    bool cached = own->settings.cache && weft_cache_locate(&entry, "opencl", job.name, key, WEFT_COUNT(key));
     cl_kernel made = cached ? load(&job, &entry) : NULL;
     if (!made) {
-        weft_status status = build_anew(&job, cached && opencl_cache_is_writable(&entry) ? &entry : NULL, &made, error);
+        weft_status status = build_anew(&job, cached && weft_cache_is_writable(&entry) ? &entry : NULL, &made, error);
         WEFT_TRY(weft_prefix_error(error, status, "%s: kernel %s", hardware->name, job.name));
     }
     *kernel = fits(hardware, made, source->group_size) ? made : NULL;

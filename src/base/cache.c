@@ -1,6 +1,6 @@
-/* An entry is a checksum and then the program. The checksum starts from the key, so it also catches a misplaced file.
- * Runtimes trust the binaries that they are given, and some crash on a damaged one. */
-#include "drivers/opencl/cache.h"
+/* An entry is a checksum and then the data. The checksum starts from the key, so it also catches a misplaced file.
+ * GPU runtimes trust the binaries that they are given, and some crash on a damaged one. */
+#include "base/cache.h"
 
 #include "base/atomic_file.h"
 
@@ -20,7 +20,8 @@ static uint64_t digest(uint64_t state, const void *data, size_t bytes)
     return state;
 }
 
-bool opencl_cache_locate(opencl_cache_entry *entry, const char *name, const char *const *texts, size_t count)
+bool weft_cache_locate(weft_cache_entry *entry, const char *kind, const char *name, const char *const *texts,
+                       size_t count)
 {
     entry->key = 0xcbf29ce484222325;
     for (size_t i = 0; i < count; i++) entry->key = digest(entry->key, texts[i], strlen(texts[i]) + 1);
@@ -30,11 +31,11 @@ bool opencl_cache_locate(opencl_cache_entry *entry, const char *name, const char
         within = "/.cache";
     }
     return folder && folder[0] == '/' &&
-           snprintf(entry->path, sizeof entry->path, "%s%s/weft/opencl/%s-%016" PRIx64, folder, within, name,
+           snprintf(entry->path, sizeof entry->path, "%s%s/weft/%s/%s-%016" PRIx64, folder, within, kind, name,
                     entry->key) < (int)sizeof entry->path;
 }
 
-const unsigned char *opencl_cache_read(const opencl_cache_entry *entry, weft_mapping *file, size_t *bytes)
+const unsigned char *weft_cache_read(const weft_cache_entry *entry, weft_mapping *file, size_t *bytes)
 {
     uint64_t checksum = 0;
     if (weft_mapping_open(file, entry->path, NULL) != WEFT_OK || file->bytes <= sizeof checksum) return NULL;
@@ -43,7 +44,7 @@ const unsigned char *opencl_cache_read(const opencl_cache_entry *entry, weft_map
     return digest(entry->key, file->data + sizeof checksum, *bytes) == checksum ? file->data + sizeof checksum : NULL;
 }
 
-bool opencl_cache_is_writable(opencl_cache_entry *entry)
+bool weft_cache_is_writable(weft_cache_entry *entry)
 {
     bool writable = false;
     for (char *slash = entry->path; (slash = strchr(slash + 1, '/')); *slash = '/') {
@@ -56,16 +57,16 @@ bool opencl_cache_is_writable(opencl_cache_entry *entry)
     return writable && (stat(entry->path, &status) != 0 || S_ISREG(status.st_mode));
 }
 
-void opencl_cache_write(const opencl_cache_entry *entry, const void *program, size_t bytes)
+void weft_cache_write(const weft_cache_entry *entry, const void *data, size_t bytes)
 {
     weft_error error;
-    uint64_t checksum = digest(entry->key, program, bytes);
+    uint64_t checksum = digest(entry->key, data, bytes);
     weft_atomic_file *file = weft_atomic_file_new(entry->path, &error);
     if (file) {
         weft_atomic_file_write(file, &checksum, sizeof checksum, NULL);
-        weft_atomic_file_write(file, program, bytes, NULL);
+        weft_atomic_file_write(file, data, bytes, NULL);
     }
     if (!file || weft_atomic_file_commit(file, &error) != WEFT_OK)
-        weft_log(WEFT_LOG_DEBUG, "a built kernel is not kept: %s", error.message);
+        weft_log(WEFT_LOG_DEBUG, "a result is not kept in the cache: %s", error.message);
     weft_atomic_file_free(file);
 }
