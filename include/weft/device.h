@@ -53,6 +53,9 @@ WEFT_API const char *weft_device_kind_name(weft_device_kind kind);
 WEFT_API size_t weft_device_count(void);
 /* WEFT_NOT_FOUND past the last index. */
 WEFT_API weft_status weft_device_describe(size_t index, weft_device_info *info, weft_error *error);
+/* The same among the automatic devices alone, of which the CPU is the first. It starts no driver that can tell
+ * beforehand that it has none. */
+WEFT_API weft_status weft_device_automatic(size_t index, weft_device_info *info, weft_error *error);
 /* `name`, in either case, is a device's ("opencl:1"), a driver's for its first device ("opencl"), or a kind's for its
  * first automatic device ("gpu"); NULL is the CPU. WEFT_NOT_FOUND lists the names that exist. */
 WEFT_API weft_status weft_device_find(const char *name, weft_device_info *info, weft_error *error);

@@ -108,6 +108,9 @@ typedef struct weft_driver {
     weft_status (*open)(size_t index, const weft_device_options *options, void **device, weft_error *error);
     const weft_device_calls *calls; /* all that come before `pack` are required */
     bool generic; /* it reaches many makers' cards, as OpenCL does, and yields to a card's own driver */
+    /* Optional, and quick: false if the machine surely has no automatic device of this driver, which spares
+     * weft_device_automatic the start of a large runtime. */
+    bool (*may_be_automatic)(void);
 } weft_driver;
 
 /* Adds a driver that the program embeds, after those known so far. Any thread. Adding it again does nothing;

@@ -111,6 +111,20 @@ weft_status weft_device_describe(size_t index, weft_device_info *info, weft_erro
     return WEFT_FAIL(error, WEFT_NOT_FOUND, "there is no device %zu: there are %zu", index, weft_device_count());
 }
 
+weft_status weft_device_automatic(size_t index, weft_device_info *info, weft_error *error)
+{
+    size_t count = 0;
+    for (size_t i = 0;; i++) {
+        if (!weft_registry_may_be_automatic(i)) continue;
+        const weft_listed_driver *driver = weft_registry_driver(i);
+        if (!driver)
+            return WEFT_FAIL(error, WEFT_NOT_FOUND, "there is no automatic device %zu: there are %zu", index, count);
+        for (const weft_listed_device *device = driver->devices; device < driver->devices + driver->device_count;
+             device++)
+            if (is_automatic(device) && count++ == index) return describe_device(device, info, error);
+    }
+}
+
 static const weft_listed_device *device_named(const weft_listed_driver *driver, const char *name)
 {
     for (size_t i = 0; i < driver->device_count; i++)

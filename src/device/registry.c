@@ -178,6 +178,14 @@ const weft_listed_driver *weft_registry_driver(size_t index)
     return index < driver_count ? with_devices(&drivers[index]) : NULL;
 }
 
+bool weft_registry_may_be_automatic(size_t index)
+{
+    start_registry();
+    if (index >= driver_count) run_once(&plugin_loading, load_plugins, NULL);
+    if (index >= driver_count || drivers[index].listing == DONE) return true;
+    return !drivers[index].table.may_be_automatic || drivers[index].table.may_be_automatic();
+}
+
 const weft_listed_driver *weft_registry_named_driver(const char *name, size_t length)
 {
     start_registry();

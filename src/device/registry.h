@@ -44,6 +44,9 @@ typedef struct weft_listed_driver {
 const weft_listed_driver *weft_registry_driver(size_t index);
 const weft_listed_driver *weft_registry_named_driver(const char *name, size_t length);
 
+/* False for a driver that can tell, without being started, that none of its devices is automatic. */
+bool weft_registry_may_be_automatic(size_t index);
+
 /* NULL past the last. */
 const weft_driver_report *weft_registry_skipped(size_t index);
 

@@ -2,8 +2,12 @@
 #include "drivers/opencl/context.h"
 
 #include "base/error.h"
+#include "base/memory.h"
 
 #include "drivers/gpu/kernels/parameters.h"
+
+#include <stdlib.h>
+#include <unistd.h>
 
 /* A processor runs a group's threads one after another, so small groups cost it less. */
 enum { GPU_GROUP_SIZE = 128, PROCESSOR_GROUP_SIZE = 16 };
@@ -184,6 +188,20 @@ static weft_status open_device(size_t index, const weft_device_options *options,
     return status;
 }
 
+/* Listing loads every installed runtime, and a processor's brings a whole compiler along. A card needs a node of its
+ * kernel driver, so without one there is nothing to find, unless the user points the loader at something. */
+static bool may_be_automatic(void)
+{
+    static const char *const variables[] = {"OCL_ICD_VENDORS", "OCL_ICD_FILENAMES", "OPENCL_VENDOR_PATH"};
+    static const char *const nodes[] = {"/dev/dri",   "/dev/accel",    "/dev/nvidiactl", "/dev/kfd",   "/dev/dxg",
+                                        "/dev/mali0", "/dev/kgsl-3d0", "/dev/galcore",   "/dev/nvgpu", "/dev/pvr_sync"};
+    for (size_t i = 0; i < WEFT_COUNT(variables); i++)
+        if (getenv(variables[i])) return true;
+    for (size_t i = 0; i < WEFT_COUNT(nodes); i++)
+        if (access(nodes[i], F_OK) == 0) return true;
+    return false;
+}
+
 const weft_driver weft_opencl_driver = {
     .size = sizeof weft_opencl_driver,
     .name = "opencl",
@@ -191,4 +209,5 @@ const weft_driver weft_opencl_driver = {
     .open = open_device,
     .calls = &weft_gpu_calls,
     .generic = true,
+    .may_be_automatic = may_be_automatic,
 };
