@@ -89,6 +89,11 @@ WEFT_API weft_status weft_gguf_tensors(const weft_gguf *gguf, weft_tensors *tens
 WEFT_API const weft_gguf_value *weft_gguf_find(const weft_gguf *gguf, const char *key);
 WEFT_API const weft_tensor *weft_gguf_find_tensor(const weft_gguf *gguf, const char *name);
 
+/* Reads part of one of its tensors, or of a copy of that description, from the file, and touches no mapped page: what a
+ * weft_weight_reader needs. WEFT_INVALID for a range outside the tensor, or for bytes that were opened in memory. */
+WEFT_API weft_status weft_gguf_read_tensor(const weft_gguf *gguf, const weft_tensor *tensor, uint64_t offset,
+                                           void *data, uint64_t bytes, weft_error *error);
+
 /* An absent key is WEFT_NOT_FOUND if it is required. If it is optional, the result keeps the default put there. */
 typedef enum weft_gguf_presence { WEFT_GGUF_REQUIRED, WEFT_GGUF_OPTIONAL } weft_gguf_presence;
 

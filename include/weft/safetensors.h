@@ -47,6 +47,11 @@ WEFT_API const weft_safetensors_info *weft_safetensors_describe(const weft_safet
 WEFT_API const weft_tensor *weft_safetensors_find(const weft_safetensors *safetensors, const char *name,
                                                   weft_error *error);
 
+/* Reads part of one of its tensors, or of a copy of that description, from the file, and touches no mapped page: what a
+ * weft_weight_reader needs. WEFT_INVALID for a range outside the tensor, or for bytes that were opened in memory. */
+WEFT_API weft_status weft_safetensors_read_tensor(const weft_safetensors *safetensors, const weft_tensor *tensor,
+                                                  uint64_t offset, void *data, uint64_t bytes, weft_error *error);
+
 WEFT_END_DECLARATIONS
 
 #endif

@@ -27,7 +27,7 @@ static weft_status map_descriptor(weft_mapping *mapping, int descriptor, const c
     void *data = mmap(NULL, (size_t)facts.st_size, PROT_READ, MAP_PRIVATE, descriptor, 0);
     if (data == MAP_FAILED)
         return weft_fail_errno(error, errno, "%s: cannot map its %jd bytes into memory", path, (intmax_t)facts.st_size);
-    *mapping = (weft_mapping){data, (size_t)facts.st_size};
+    *mapping = (weft_mapping){data, (size_t)facts.st_size, descriptor};
     return WEFT_OK;
 }
 
@@ -42,12 +42,34 @@ weft_status weft_mapping_open(weft_mapping *mapping, const char *path, weft_erro
     int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
     if (descriptor < 0) return weft_fail_errno(error, errno, "%s", path);
     weft_status status = map_descriptor(mapping, descriptor, path, error);
-    close(descriptor);
+    if (!mapping->data) close(descriptor);
     return status;
+}
+
+bool weft_mapping_holds(const weft_mapping *mapping, const void *address, size_t bytes)
+{
+    uintptr_t offset = (uintptr_t)address - (uintptr_t)mapping->data;
+    return mapping->data && offset <= mapping->bytes && bytes <= mapping->bytes - offset;
+}
+
+weft_status weft_mapping_read(const weft_mapping *mapping, const void *address, void *data, size_t bytes,
+                              weft_error *error)
+{
+    off_t offset = (const unsigned char *)address - mapping->data;
+    for (size_t done = 0; done < bytes;) {
+        ssize_t got = pread(mapping->descriptor, (char *)data + done, bytes - done, offset + (off_t)done);
+        if (got == 0) return WEFT_FAIL(error, WEFT_IO, "it was cut short while it was in use");
+        if (got > 0) done += (size_t)got;
+        else if (errno != EINTR) return weft_fail_errno(error, errno, "it cannot be read");
+    }
+    return WEFT_OK;
 }
 
 void weft_mapping_close(weft_mapping *mapping)
 {
-    if (mapping->data) munmap((void *)mapping->data, mapping->bytes);
+    if (mapping->data) {
+        munmap((void *)mapping->data, mapping->bytes);
+        close(mapping->descriptor);
+    }
     *mapping = (weft_mapping){0};
 }

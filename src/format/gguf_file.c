@@ -2,6 +2,7 @@
 #include "format/gguf_file.h"
 
 #include "base/error.h"
+#include "format/read_tensor.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -198,4 +199,11 @@ weft_status weft_gguf_get_numbers(const weft_gguf *gguf, const char *key, weft_g
     WEFT_TRY(look_up(gguf, key, presence, NUMBERS, &value, error));
     if (value) *result = *value;
     return WEFT_OK;
+}
+
+weft_status weft_gguf_read_tensor(const weft_gguf *gguf, const weft_tensor *tensor, uint64_t offset, void *data,
+                                  uint64_t bytes, weft_error *error)
+{
+    weft_status status = weft_read_mapped_tensor(&gguf->mapping, 1, tensor, offset, data, bytes, error);
+    return weft_prefix_error(error, status, "%s", gguf->info.path);
 }

@@ -2,6 +2,7 @@
 #include "base/error.h"
 #include "base/identify.h"
 #include "base/json/read.h"
+#include "format/read_tensor.h"
 #include "format/safetensors/set.h"
 
 #include <dirent.h>
@@ -219,4 +220,12 @@ const weft_tensor *weft_safetensors_find(const weft_safetensors *safetensors, co
         weft_fail(error, WEFT_UNSUPPORTED, "%s: tensor '%s' has dtype %s, which weft does not support", path, name,
                   safetensors->skipped.items[index].dtype);
     return NULL;
+}
+
+weft_status weft_safetensors_read_tensor(const weft_safetensors *safetensors, const weft_tensor *tensor,
+                                         uint64_t offset, void *data, uint64_t bytes, weft_error *error)
+{
+    weft_status status = weft_read_mapped_tensor(safetensors->mappings.items, safetensors->mappings.count, tensor,
+                                                 offset, data, bytes, error);
+    return weft_prefix_error(error, status, "%s", safetensors->info.path);
 }
