@@ -4,6 +4,7 @@
 
 #include <weft/hub.h>
 #include <weft/model.h>
+#include <weft/placer.h>
 #include <weft/sampler.h>
 #include <weft/tokenizer.h>
 #include <weft/weft.h>

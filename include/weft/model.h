@@ -2,7 +2,7 @@
 #ifndef WEFT_MODEL_H
 #define WEFT_MODEL_H
 
-#include <weft/plan.h>
+#include <weft/placer.h>
 #include <weft/sampler.h>
 #include <weft/tokenizer.h>
 #include <weft/trace.h>
@@ -15,8 +15,11 @@ typedef struct weft_model weft_model;
 
 typedef struct weft_model_options {
     size_t size;
-    weft_device *device;    /* retained; by default the CPU with its default options */
+    /* Retained. By default the automatic devices, fitted to their free memory. The layers that it counts are the
+     * embedding, each block, and the output head. */
+    weft_placer *placer;
     weft_progress progress; /* of downloads */
+    bool no_mmap;           /* read weights into memory of the process's own, instead of using the file's pages */
 } weft_model_options;
 
 /* Maps and checks a GGUF file, a Hugging Face folder or "hf:OWNER/NAME[:QUANT]", and reads no weights yet. Errors name
@@ -43,14 +46,15 @@ WEFT_API const weft_model_info *weft_model_describe(const weft_model *model);
 WEFT_API const weft_tokenizer *weft_model_tokenizer(const weft_model *model, weft_error *error);
 
 /* ---- A context: sequences of tokens in a paged KV cache. One thread at a time uses it, but for weft_context_cancel.
- * The contexts of a model share one copy of its weights, and take turns on its device. ---- */
+ * The contexts of a model share one copy of its weights, where the first of them placed it, and take turns on its
+ * devices. ---- */
 
 typedef struct weft_context weft_context;
 
 typedef struct weft_context_options {
     size_t size;
     /* The positions of all sequences together. By default the model's context for each, up to 2^20; if memory is
-     * short, that is shrunk, not below 4,096, and a warning is logged. */
+     * short, that is shrunk, not below 4,096, before any layer leaves a device for the CPU, and a warning is logged. */
     int64_t capacity;
     int32_t sequences;      /* 1 by default */
     int32_t batch;          /* the most tokens in one run; 512 by default */
@@ -72,11 +76,18 @@ typedef struct weft_context_info {
     int32_t sequences;
     int32_t batch;
     int32_t logit_rows;     /* the most rows of logits from one run, which keeps scratch small */
-    weft_memory_use memory; /* `state` is the cache, which the host commits only as it fills */
+    weft_memory_use memory; /* on all devices; `state` is the cache, which the host commits only as it fills */
+    int32_t device_layers;  /* how many of the blocks and the output head are not on the CPU */
 } weft_context_info;
 
-/* Borrowed until the context is freed. */
+/* Both are borrowed until the context is freed. */
 WEFT_API const weft_context_info *weft_context_describe(const weft_context *context);
+WEFT_API const weft_plan *weft_context_plan(const weft_context *context);
+
+/* The plan that weft_context_new would make now, with its errors, but with nothing loaded. The caller frees it. `info`
+ * may be NULL. */
+WEFT_API weft_plan *weft_model_plan(weft_model *model, const weft_context_options *options, weft_context_info *info,
+                                    weft_error *error);
 
 /* Tokens to add at the end of a sequence. */
 typedef struct weft_span {

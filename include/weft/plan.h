@@ -86,6 +86,8 @@ typedef struct weft_stage {
 
 /* Variant 0 serves every run, unless there is a variant 1 for those that offload. Borrowed; NULL past the last. */
 WEFT_API const weft_stage *weft_plan_stage(const weft_plan *plan, size_t variant, size_t index);
+/* From which value of the symbol on variant 1 serves; 0 if there is none. */
+WEFT_API int64_t weft_plan_offload_rows(const weft_plan *plan);
 
 /* A name that a session binds. Weights that no run needs have none. */
 typedef struct weft_port {

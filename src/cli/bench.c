@@ -4,6 +4,7 @@
 #include "base/error.h"
 #include "cli/load.h"
 #include "cli/output.h"
+#include "cli/placement.h"
 #include "cli/watch.h"
 
 #include <inttypes.h>
@@ -49,7 +50,12 @@ static void print_json(const bench_state *state, const test *result)
            model->architecture, model->weight_bytes, model->parameters);
     printf("   \"n_threads\": %d, \"n_batch\": %" PRId64 ", \"type_k\": \"%s\", \"type_v\": \"%s\",\n",
            threads_in_use(arguments), arguments->batch, arguments->key_type, arguments->value_type);
-    printf("   \"n_prompt\": %" PRId64 ", \"n_gen\": %" PRId64 ", \"n_depth\": %" PRId64
+    const weft_plan *plan = weft_context_plan(state->context);
+    printf("   \"n_gpu_layers\": %d, \"offload_batch\": %" PRId64 ", \"use_mmap\": %s, \"placement\": ",
+           weft_context_describe(state->context)->device_layers, weft_plan_offload_rows(plan),
+           arguments->no_mmap ? "false" : "true");
+    cli_print_json_string(cli_describe_layers(plan).text);
+    printf(",\n   \"n_prompt\": %" PRId64 ", \"n_gen\": %" PRId64 ", \"n_depth\": %" PRId64
            ", \"avg_ts\": %.6f, \"stddev_ts\": %.6f}",
            result->prompt, result->generation, result->depth, result->mean, result->deviation);
 }
@@ -65,12 +71,17 @@ static void name_test(test *result)
 static void print_row(const bench_state *state, const test *result)
 {
     const weft_model_info *model = weft_model_describe(state->model);
+    const weft_plan *plan = weft_context_plan(state->context);
+    char offload[24] = "off";
+    if (weft_plan_offload_rows(plan)) snprintf(offload, sizeof offload, "%" PRId64, weft_plan_offload_rows(plan));
     if (!state->printed)
-        puts("| model    |       size | threads | batch |             test |            tokens/s |\n"
-             "|----------|-----------:|--------:|------:|-----------------:|--------------------:|");
-    printf("| %-8s | %10s | %7d | %5" PRId64 " | %16s | %9.2f ± %7.2f |\n", model->architecture,
-           cli_format_bytes(model->weight_bytes).text, threads_in_use(&state->arguments), state->arguments.batch,
-           result->name, result->mean, result->deviation);
+        puts("| model    |       size | layers               | offload | threads | batch |             test "
+             "|            tokens/s |\n"
+             "|----------|-----------:|----------------------|--------:|--------:|------:|-----------------:"
+             "|--------------------:|");
+    printf("| %-8s | %10s | %-20s | %7s | %7d | %5" PRId64 " | %16s | %9.2f ± %7.2f |\n", model->architecture,
+           cli_format_bytes(model->weight_bytes).text, cli_describe_layers(plan).text, offload,
+           threads_in_use(&state->arguments), state->arguments.batch, result->name, result->mean, result->deviation);
 }
 
 /* ---- Measuring ---- */

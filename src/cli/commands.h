@@ -9,14 +9,29 @@
 /* Bits, so that a flag can name the commands that take it. */
 enum { RUN = 1, TOKENIZE = 2, LOGITS = 4, BENCH = 8, INSPECT = 16, DEVICES = 32 };
 
+enum { PLAN = 1 << 10 };
+
 typedef WEFT_ARRAY(int64_t) cli_list;
+
+/* The device flags, as weft_placer_options has them. */
+typedef struct cli_placement {
+    WEFT_ARRAY(const char *) devices;
+    int layers;
+    WEFT_ARRAY(double) shares;
+    WEFT_ARRAY(weft_override) overrides;
+    WEFT_ARRAY(weft_memory_limit) limits;
+    WEFT_ARRAY(char *) texts; /* that the others point to */
+} cli_placement;
 
 /* Each field is what a row of the table in flags.c gave, or that row's default. */
 typedef struct cli_arguments {
     const char *model, *prompt, *prompt_file, *output, *format;
     const char *trace;
     bool profile;
-    const char *device, *key_type, *value_type;
+    cli_placement placement;
+    int64_t offload_batch;
+    bool no_mmap;
+    const char *key_type, *value_type;
     int64_t threads, context, batch;
     int64_t limit, seed, top_k, repeat_window, repetitions;
     double temperature, top_p, min_p, repeat_penalty;
@@ -34,5 +49,6 @@ typedef struct cli_command {
 } cli_command;
 
 extern const cli_command cli_run, cli_tokenize, cli_logits, cli_bench, cli_inspect, cli_devices;
+extern const cli_command cli_plan;
 
 #endif

@@ -2,6 +2,7 @@
 #include "cli/flags.h"
 
 #include "base/error.h"
+#include "cli/placement.h"
 
 #include <errno.h>
 #include <math.h>
@@ -21,10 +22,13 @@ typedef struct flag {
     const char *fallback;
     double least, most;
     bool required;
+    weft_status (*read)(const char *text, cli_arguments *arguments, weft_error *error); /* instead of `kind` */
 } flag;
 
 #define AT(member) .offset = offsetof(cli_arguments, member)
-#define COMPUTING (RUN | LOGITS | BENCH)
+#define COMPUTING (RUN | LOGITS | BENCH | PLAN)
+/* Those that compute nothing take the device flags too, so that one set of flags serves every command. */
+#define PLACING (COMPUTING | TOKENIZE | INSPECT)
 #define EVERY (~0U)
 #define MANY INT32_MAX
 
@@ -61,23 +65,36 @@ static const flag flags[] = {
     {"-o, --output", "md|json", BENCH, WORD, AT(format), "a Markdown table, or JSON", "md"},
     {"--no-warmup", NULL, BENCH, SWITCH, AT(no_warmup), "skip the untimed run before each test"},
 
-    {"-c, --ctx-size", "N", RUN | LOGITS, INTEGER, AT(context), "the context in tokens; 0 for the model's", "0", 0,
+    {"-c, --ctx-size", "N", RUN | LOGITS | PLAN, INTEGER, AT(context), "the context in tokens; 0 for the model's", "0", 0,
      INFINITY},
-    {"-b, -ub, --batch-size, --ubatch-size", "N", RUN | LOGITS, INTEGER, AT(batch), "the most tokens in one run", "512",
+    {"-b, -ub, --batch-size, --ubatch-size", "N", RUN | LOGITS | PLAN, INTEGER, AT(batch), "the most tokens in one run", "512",
      1, MANY},
     {"-b, -ub, --batch-size, --ubatch-size", "N,...", BENCH, LIST, AT(batches), "the most tokens in one run", "512", 1,
      MANY},
     {"-ctk, --cache-type-k", "TYPE", COMPUTING, CACHE_TYPE, AT(key_type), "of cached keys", "f16"},
     {"-ctv, --cache-type-v", "TYPE", COMPUTING, CACHE_TYPE, AT(value_type), "of cached values", "f16"},
-    {"-t, --threads", "N", RUN | LOGITS | TOKENIZE, INTEGER, AT(threads), "0 for one on each CPU", "0", -1, MANY},
+    {"-t, --threads", "N", PLACING & ~BENCH, INTEGER, AT(threads), "0 for one on each CPU", "0", -1, MANY},
     {"-t, --threads", "N,...", BENCH, LIST, AT(thread_counts), "0 for one on each CPU", "0", -1, MANY},
-    {"-dev, --device", "NAME", COMPUTING | TOKENIZE, TEXT, AT(device), "one that `weft devices` lists", "cpu"},
     {"-nr, --no-repack", NULL, COMPUTING, SWITCH, AT(no_pack), "use weights as the file has them: slower, but shared"},
+
+    {"-dev, --device", "NAME,...", PLACING, TEXT, .read = cli_read_devices,
+     .help = "of `weft devices`, or none for the CPU alone (default: the automatic ones)"},
+    {"-ngl, --gpu-layers, --n-gpu-layers", "N|all|auto", PLACING, TEXT, .read = cli_read_layers,
+     .help = "how many of the last layers leave the CPU; auto is all that fit", "auto"},
+    {"-ts, --tensor-split", "X,...", PLACING, TEXT, .read = cli_read_shares,
+     .help = "the devices' proportions of those layers"},
+    {"-ot, --override-tensor", "REGEX=DEVICE,...", PLACING, TEXT, .read = cli_read_overrides,
+     .help = "where the weights go whose names match"},
+    {"--memory", "DEVICE=SIZE,...", PLACING, TEXT, .read = cli_read_limits,
+     .help = "the most to use of a device's memory, such as 512M or 1.5G"},
+    {"--offload-batch", "N", PLACING, INTEGER, AT(offload_batch),
+     "from this batch on, stream the CPU's weights to a device; 0 never, -1 by measured rates", "-1", -1, MANY},
+    {"--no-mmap", NULL, PLACING, SWITCH, AT(no_mmap), "read the weights instead of using the file's pages"},
 
     {"--profile", NULL, RUN | BENCH, SWITCH, AT(profile), "print time, GB/s and GFLOP/s by op on stderr"},
     {"--trace", "FILE", RUN | BENCH, TEXT, AT(trace), "write a timeline that Perfetto opens"},
 
-    {"--json", NULL, DEVICES, SWITCH, AT(json), "print JSON"},
+    {"--json", NULL, PLAN | DEVICES, SWITCH, AT(json), "print JSON"},
     {"-v, --verbose", NULL, EVERY, SWITCH, AT(verbose), "say more on stderr"},
     {"-h, --help", NULL, EVERY, SWITCH, AT(help), "print this"},
 };
@@ -142,6 +159,7 @@ static weft_status store(const flag *row, const char *text, cli_arguments *argum
 {
     void *member = (char *)arguments + row->offset;
     const char *rest = text;
+    if (row->read) return row->read(text, arguments, error);
     if (row->kind == LIST) return read_list(row, text, member, error);
     if (row->kind == INTEGER)
         return read_integer(row, &rest, member) && !*rest ? WEFT_OK : refuse_number(row, text, error);
@@ -208,6 +226,7 @@ weft_status cli_parse(const cli_command *command, char **words, cli_arguments *a
 
 void cli_release_arguments(cli_arguments *arguments)
 {
+    cli_release_placement(&arguments->placement);
     for (const flag *row = flags; row < FLAGS_END; row++) {
         if (row->kind != LIST) continue;
         cli_list *list = (cli_list *)((char *)arguments + row->offset);

@@ -4,6 +4,7 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "cli/output.h"
+#include "cli/placement.h"
 #include "cli/watch.h"
 
 #include <errno.h>
@@ -14,14 +15,27 @@
 
 weft_model *cli_open_model(const cli_arguments *arguments, weft_error *error)
 {
-    const char *name = strcmp(arguments->device, "none") == 0 ? NULL : arguments->device;
-    int threads = arguments->threads > 0 ? (int)arguments->threads : 0;
-    weft_device *device = weft_device_open(name, WEFT_OPTIONS(weft_device_options, .threads = threads), error);
-    if (!device) return NULL;
-    weft_model_options options = {.size = sizeof options, .device = device, .progress = cli_progress()};
+    weft_placer *placer = cli_open_placer(arguments, error);
+    if (!placer) return NULL;
+    weft_model_options options = {sizeof options, placer, cli_progress(), .no_mmap = arguments->no_mmap};
     weft_model *model = weft_model_open(arguments->model, &options, error);
-    weft_device_release(device);
+    weft_placer_free(placer);
     return model;
+}
+
+weft_context_options cli_context_options(const cli_arguments *arguments)
+{
+    weft_context_options options = {
+        .size = sizeof options,
+        .capacity = arguments->context,
+        .batch = (int32_t)arguments->batch,
+        .key_type = arguments->key_type,
+        .value_type = arguments->value_type,
+        .no_pack = arguments->no_pack,
+        .progress = cli_progress(),
+        .tracer = cli_tracer(),
+    };
+    return options;
 }
 
 weft_context *cli_open_context(weft_model *model, const cli_arguments *arguments, size_t token_count, weft_error *error)
@@ -33,24 +47,19 @@ weft_context *cli_open_context(weft_model *model, const cli_arguments *arguments
                   token_count, room);
         return NULL;
     }
-    weft_context_options options = {
-        .size = sizeof options,
-        .capacity = arguments->context,
-        .batch = (int32_t)arguments->batch,
-        .key_type = arguments->key_type,
-        .value_type = arguments->value_type,
-        .no_pack = arguments->no_pack,
-        .progress = cli_progress(),
-        .tracer = cli_tracer(),
-    };
+    weft_context_options options = cli_context_options(arguments);
     weft_context *context = weft_context_new(model, &options, error);
     cli_clear_progress();
-    if (!context) return NULL;
+    if (!context) {
+        cli_advise_on_memory(arguments, error);
+        return NULL;
+    }
     weft_memory_use memory = weft_context_describe(context)->memory;
     weft_log(WEFT_LOG_INFO, "a context of %" PRId64 " tokens: weights %s (%s packed), cache %s, scratch %s",
              weft_context_describe(context)->capacity, cli_format_bytes(memory.weights).text,
              cli_format_bytes(memory.packed).text, cli_format_bytes(memory.state).text,
              cli_format_bytes(memory.scratch).text);
+    weft_log(WEFT_LOG_INFO, "the layers are on %s", cli_describe_layers(weft_context_plan(context)).text);
     return context;
 }
 

@@ -5,6 +5,7 @@
 #include "cli/commands.h"
 
 weft_model *cli_open_model(const cli_arguments *arguments, weft_error *error);
+weft_context_options cli_context_options(const cli_arguments *arguments);
 /* A context of the arguments' size, for `token_count` tokens. If they cannot fit, no weights are loaded. */
 weft_context *cli_open_context(weft_model *model, const cli_arguments *arguments, size_t token_count,
                                weft_error *error);

@@ -112,6 +112,9 @@ static void choose_layouts(const weft_draft *draft)
     weft_plan *plan = draft->plan;
     for (size_t i = 0; i < plan->ports.count; i++) {
         weft_vote sum = draft->votes[i];
+        /* The plan that is followed may stream a weight that this one would pack, and then they could not share it. */
+        const weft_port *twin = weft_plan_find_port(draft->options->like, plan->ports.items[i].port.name);
+        sum.refused |= twin && twin->layout == WEFT_FILE_LAYOUT;
         plan->ports.items[i].port.layout = sum.wanted && !sum.refused ? sum.layout : WEFT_FILE_LAYOUT;
     }
     for (weft_variant *variant = plan->variants; variant < plan->variants + plan->variant_count; variant++)

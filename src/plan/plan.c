@@ -144,6 +144,11 @@ const weft_stage *weft_plan_stage(const weft_plan *plan, size_t variant, size_t 
     return exists ? &plan->variants[variant].stages.items[index].stage : NULL;
 }
 
+int64_t weft_plan_offload_rows(const weft_plan *plan)
+{
+    return plan && plan->variant_count > 1 ? plan->offload_rows : 0;
+}
+
 const weft_port *weft_plan_port(const weft_plan *plan, size_t index)
 {
     return plan && index < plan->ports.count ? &plan->ports.items[index].port : NULL;

@@ -57,6 +57,16 @@ const weft_tensor *weft_checkpoint_tensor(const weft_checkpoint *checkpoint, con
     return tensor;
 }
 
+weft_status weft_checkpoint_read(void *checkpoint, const weft_tensor *tensor, uint64_t offset, void *data,
+                                 uint64_t bytes, weft_error *error)
+{
+    const weft_checkpoint *files = checkpoint;
+    if (tensor->mapped && files->gguf) return weft_gguf_read_tensor(files->gguf, tensor, offset, data, bytes, error);
+    if (tensor->mapped) return weft_safetensors_read_tensor(files->safetensors, tensor, offset, data, bytes, error);
+    memcpy(data, (const char *)tensor->data + offset, bytes);
+    return WEFT_OK;
+}
+
 static weft_setting_kind read_gguf_setting(const weft_gguf *gguf, weft_setting *setting)
 {
     const char *key = setting->key;

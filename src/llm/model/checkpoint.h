@@ -24,6 +24,10 @@ void weft_checkpoint_close(weft_checkpoint *checkpoint);
 /* One of `tensors`. NULL with WEFT_NOT_FOUND, or with WEFT_UNSUPPORTED for a type that weft lacks. */
 const weft_tensor *weft_checkpoint_tensor(const weft_checkpoint *checkpoint, const char *name, weft_error *error);
 
+/* The `read` of a weft_weight_reader whose user is a checkpoint. A tensor that is not mapped is copied. */
+weft_status weft_checkpoint_read(void *checkpoint, const weft_tensor *tensor, uint64_t offset, void *data,
+                                 uint64_t bytes, weft_error *error);
+
 typedef enum weft_setting_kind {
     WEFT_SETTING_ABSENT, /* also null, and an empty object */
     WEFT_SETTING_NUMBER, /* also a flag, as 0 or 1 */

@@ -1,8 +1,9 @@
-/* Makes a context: chooses a capacity and a layout that fit the device's memory, and loads the weights. */
+/* Makes a context: chooses a capacity and a layout that fit the devices' memory, and loads the weights. */
 #include "llm/model/context.h"
 
 #include "base/arithmetic.h"
 #include "base/error.h"
+#include "llm/place/placer.h"
 
 #include <inttypes.h>
 
@@ -22,6 +23,7 @@ typedef struct attempt {
     int64_t capacity;
     bool pack;
     bool may_shrink;
+    bool only_plans;
     weft_tracer tracer;
 } attempt;
 
@@ -89,53 +91,94 @@ static bool can_shrink(const attempt *layout)
     return layout->may_shrink && layout->capacity > LEAST_SHRUNK_CAPACITY;
 }
 
+static weft_status refuse_shortage(const char *device, uint64_t needed, uint64_t room, weft_error *error)
+{
+    const double mebibyte = 1 << 20;
+    if (needed <= room) return WEFT_OK;
+    return WEFT_FAIL(error, WEFT_NO_MEMORY, "out of memory: %s lacks %" PRIu64 " bytes (%.1f MiB): it may use %.1f MiB",
+                     device, needed - room, (double)(needed - room) / mebibyte, (double)room / mebibyte);
+}
+
 /* The host commits memory lazily, so allocating would succeed, and the process be killed as the cache filled. */
-static weft_status check_fit(const weft_context *context, const attempt *layout, weft_error *error)
+static weft_status check_host(const weft_context *context, const attempt *layout, weft_error *error)
 {
     const weft_model *model = context->model;
-    weft_memory_use use = context->info.memory;
+    size_t host = model->placer->count - 1;
+    weft_memory_use use = weft_plan_memory(context->plan, host);
     weft_device_info device = {.size = sizeof device};
-    WEFT_TRY(weft_device_query(model->device, &device, error));
+    WEFT_TRY(weft_device_query(model->placer->devices[host], &device, error));
     /* Mapped weights can be paged out and in again. That is slow, so a context that may shrink leaves them room. */
-    uint64_t weights = device.host_memory && !can_shrink(layout) ? use.packed : use.weights;
+    uint64_t weights = model->no_mmap || can_shrink(layout) ? use.weights : use.packed;
     if (model->contexts && model->contexts->packed == layout->pack) weights = 0;
-    uint64_t needed = weights + use.state + use.scratch;
     uint64_t margin = can_shrink(layout) || layout->pack ? device.memory_free / 16 : 0;
-    if (needed + margin <= device.memory_free) return WEFT_OK;
-    return WEFT_FAIL(error, WEFT_NO_MEMORY, "it needs %" PRIu64 " MiB of memory, and %s has %" PRIu64 " MiB free",
-                     (needed >> 20) + 1, device.name, device.memory_free >> 20);
+    return refuse_shortage(device.name, weights + use.state + use.scratch, device.memory_free - margin, error);
+}
+
+/* A limit is for all of a model's contexts together, and the planner sees only one. */
+static weft_status check_limits(const weft_context *context, weft_error *error)
+{
+    const weft_placer *placer = context->model->placer;
+    for (size_t i = 0; i < placer->count; i++) {
+        weft_memory_use use = weft_plan_memory(context->plan, i);
+        uint64_t needed = use.weights + use.state + use.scratch;
+        for (const weft_context *other = context->model->contexts; other; other = other->next)
+            needed += weft_plan_memory(other->plan, i).state + weft_plan_memory(other->plan, i).scratch;
+        if (placer->limits[i]) WEFT_TRY(refuse_shortage(placer->names[i], needed, placer->limits[i], error));
+    }
+    return WEFT_OK;
+}
+
+static void describe_plan(weft_context *context)
+{
+    const weft_placer *placer = context->model->placer;
+    weft_memory_use *total = &context->info.memory;
+    for (size_t i = 0; i < placer->count; i++) {
+        weft_memory_use use = weft_plan_memory(context->plan, i);
+        *total = (weft_memory_use){total->weights + use.weights, total->packed + use.packed, total->state + use.state,
+                                   total->scratch + use.scratch, total->arena + use.arena,   total->alive + use.alive};
+    }
+    const weft_device *device = NULL;
+    for (size_t layer = 1; (device = weft_plan_layer_device(context->plan, layer)); layer++)
+        context->info.device_layers += device != placer->devices[placer->count - 1];
+}
+
+static weft_status make_plan(weft_context *context, const attempt *layout, const weft_graph *graph, weft_error *error)
+{
+    const weft_model *model = context->model;
+    weft_plan_options options = {.size = sizeof options, .pack = layout->pack, .offload_symbol = "tokens"};
+    options.like = model->contexts ? model->contexts->plan : NULL;
+    options.measurable = layout->tracer.report != NULL;
+    weft_plan_free(context->plan);
+    context->plan = weft_placer_plan(model->placer, graph, &options, error);
+    if (!context->plan) return error->code;
+    describe_plan(context);
+    bool fits_layers = model->placer->count > 1 && !model->placer->layers && !options.like;
+    if (fits_layers && can_shrink(layout) && context->info.device_layers <= model->config.layers)
+        return WEFT_FAIL(error, WEFT_NO_MEMORY, "a smaller context would keep more layers off the CPU");
+    WEFT_TRY(check_limits(context, error));
+    return check_host(context, layout, error);
 }
 
 static weft_status try_layout(weft_context *context, attempt *layout, weft_progress progress, weft_error *error)
 {
     weft_model *model = context->model;
     weft_network network;
-    weft_plan *plan = NULL;
     WEFT_TRY(settle_sizes(context, layout, error));
     weft_status status =
         weft_network_build(&network, model->architecture, &model->config, &model->checkpoint, layout->sizes, error);
-    if (status == WEFT_OK) {
-        weft_plan_options options = {.size = sizeof options, .device = model->device, .pack = layout->pack};
-        options.measurable = layout->tracer.report != NULL;
-        plan = weft_plan_new(network.graph, &options, error);
-        status = plan ? WEFT_OK : error->code;
-    }
-    if (status == WEFT_OK) {
-        context->info.memory = weft_plan_memory(plan, 0);
-        status = check_fit(context, layout, error);
-    }
-    if (status == WEFT_OK) {
+    if (status == WEFT_OK) status = make_plan(context, layout, network.graph, error);
+    if (status == WEFT_OK && !layout->only_plans) {
         weft_session_options options = {
             .size = sizeof options,
             .weights = {network.weights.found.items, network.weights.found.count},
             .weights_from = model->contexts ? model->contexts->session : NULL,
             .progress = progress,
+            .reader = {model->no_mmap ? weft_checkpoint_read : NULL, &model->checkpoint},
             .tracer = layout->tracer,
         };
-        context->session = weft_session_open(plan, &options, error);
+        context->session = weft_session_open(context->plan, &options, error);
         status = context->session ? WEFT_OK : error->code;
     }
-    weft_plan_free(plan);
     weft_network_close(&network);
     return status;
 }
@@ -176,14 +219,18 @@ static weft_status allocate_rows(weft_context *context, weft_error *error)
 }
 
 /* The model's lock is held. */
-static weft_status open_context(weft_context *context, const weft_context_options *given, weft_error *error)
+static weft_status open_context(weft_context *context, const weft_context_options *given, bool only_plans,
+                                weft_error *error)
 {
     weft_model *model = context->model;
     weft_context_options options;
-    attempt layout = {0};
+    attempt layout = {.only_plans = only_plans};
     WEFT_TRY(weft_read_options(&options, sizeof options, given, error));
     WEFT_TRY(first_attempt(model, &options, &layout, error));
+    if (!model->placer) model->placer = weft_placer_new(NULL, error);
+    if (!model->placer) return error->code;
     WEFT_TRY(open_session(context, &layout, options.progress, error));
+    if (only_plans) return WEFT_OK;
     WEFT_TRY(weft_pages_open(&context->pages, layout.sizes, error));
     WEFT_TRY(allocate_rows(context, error));
     if (options.capacity > model->config.context * layout.sizes.sequences)
@@ -194,7 +241,8 @@ static weft_status open_context(weft_context *context, const weft_context_option
     return WEFT_OK;
 }
 
-weft_context *weft_context_new(weft_model *model, const weft_context_options *options, weft_error *error)
+static weft_context *new_context(weft_model *model, const weft_context_options *options, bool only_plans,
+                                 weft_error *error)
 {
     weft_context *context = model ? weft_allocate(1, sizeof *context, error) : NULL;
     if (!context) return NULL;
@@ -204,12 +252,29 @@ weft_context *weft_context_new(weft_model *model, const weft_context_options *op
 
     weft_error cause; /* an attempt may fail on the way to a success */
     pthread_mutex_lock(&model->lock);
-    weft_status status = open_context(context, options, &cause);
+    weft_status status = open_context(context, options, only_plans, &cause);
     pthread_mutex_unlock(&model->lock);
     if (status == WEFT_OK) return context;
     if (error) *error = cause;
     weft_context_free(context);
     return NULL;
+}
+
+weft_context *weft_context_new(weft_model *model, const weft_context_options *options, weft_error *error)
+{
+    return new_context(model, options, false, error);
+}
+
+weft_plan *weft_model_plan(weft_model *model, const weft_context_options *options, weft_context_info *info,
+                           weft_error *error)
+{
+    weft_context *context = new_context(model, options, true, error);
+    if (!context) return NULL;
+    weft_plan *plan = context->plan;
+    context->plan = NULL;
+    if (info) *info = context->info;
+    weft_context_free(context);
+    return plan;
 }
 
 void weft_context_free(weft_context *context)
@@ -223,6 +288,7 @@ void weft_context_free(weft_context *context)
     pthread_mutex_unlock(&model->lock);
 
     weft_session_free(context->session);
+    weft_plan_free(context->plan);
     weft_pages_close(&context->pages);
     weft_free(context->rows.tokens);
     weft_free(context->added);
@@ -233,4 +299,9 @@ void weft_context_free(weft_context *context)
 const weft_context_info *weft_context_describe(const weft_context *context)
 {
     return &context->info;
+}
+
+const weft_plan *weft_context_plan(const weft_context *context)
+{
+    return context->plan;
 }

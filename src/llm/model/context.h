@@ -18,6 +18,7 @@ struct weft_context {
     weft_context *next; /* among its model's */
     weft_context_info info;
     bool packed;
+    weft_plan *plan;
     weft_session *session;
     weft_pages pages;
     weft_rows rows;

@@ -4,6 +4,7 @@
 #include "base/arithmetic.h"
 #include "base/error.h"
 #include "llm/model/network.h"
+#include "llm/place/placer.h"
 
 #include <weft/hub.h>
 
@@ -121,8 +122,9 @@ static weft_status open_model(weft_model *model, const char *path, const weft_mo
     WEFT_TRY(check_tensors(model, error));
     WEFT_TRY(open_tokenizer(model, error));
     describe(model);
-    model->device = options.device ? weft_device_retain(options.device) : weft_device_open(NULL, NULL, error);
-    return model->device ? WEFT_OK : error->code;
+    model->placer = options.placer ? weft_placer_retain(options.placer) : NULL;
+    model->no_mmap = options.no_mmap;
+    return WEFT_OK;
 }
 
 weft_model *weft_model_open(const char *path, const weft_model_options *options, weft_error *error)
@@ -141,7 +143,7 @@ void weft_model_free(weft_model *model)
 {
     if (!model || atomic_fetch_sub(&model->references, 1) > 1) return;
     pthread_mutex_destroy(&model->lock);
-    weft_device_release(model->device);
+    weft_placer_free(model->placer);
     weft_tokenizer_free(model->tokenizer);
     weft_free(model->config.rope.frequencies);
     weft_checkpoint_close(&model->checkpoint);

@@ -17,9 +17,10 @@ struct weft_model {
     weft_config config;
     weft_tokenizer *tokenizer;
     weft_error tokenizer_error; /* why there is none */
-    weft_device *device;
-    /* Guards the list, and is held while a context loads, so that two threads cannot load a copy each. */
+    bool no_mmap;
+    /* Guards what follows, and is held while a context loads, so that two threads cannot load a copy each. */
     pthread_mutex_t lock;
+    weft_placer *placer; /* if none was given, made for the first context */
     weft_context *contexts;
 };
 

@@ -79,6 +79,8 @@ weft_value weft_unembed(weft_network *network, weft_value x)
 
 bool weft_next_layer(weft_network *network)
 {
+    /* After the last block, this begins the output head's layer. */
+    weft_begin_layer(network->graph);
     return ++network->layer < network->config->layers && !has_failed(network);
 }
 

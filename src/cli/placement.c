@@ -1,0 +1,208 @@
+/* Reads the device flags, as llama.cpp spells them, and hands them to a placer. */
+#include "cli/placement.h"
+
+#include "base/error.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+/* A copy that lasts as long as the arguments. */
+static weft_status keep(cli_placement *placement, const char *text, size_t length, const char **kept, weft_error *error)
+{
+    WEFT_TRY(WEFT_RESERVE(placement->texts, 1, error));
+    *kept = placement->texts.items[placement->texts.count++] = weft_copy_bytes(text, length, error);
+    return *kept ? WEFT_OK : WEFT_NO_MEMORY;
+}
+
+static weft_status refuse(const char *form, const char *text, weft_error *error)
+{
+    return WEFT_FAIL(error, WEFT_INVALID, "takes %s, not \"%.80s\"", form, text);
+}
+
+weft_status cli_read_devices(const char *text, cli_arguments *arguments, weft_error *error)
+{
+    cli_placement *placement = &arguments->placement;
+    const char *next = strcasecmp(text, "none") == 0 ? "cpu" : text;
+    placement->devices.count = 0;
+    do {
+        const char *name = NULL;
+        next += strspn(next, " ");
+        size_t length = strcspn(next, ",");
+        if (!length) return refuse("names such as opencl:0,opencl:1, or none", text, error);
+        WEFT_TRY(keep(placement, next, length, &name, error));
+        WEFT_TRY(WEFT_APPEND(placement->devices, name, error));
+        next += length;
+    } while (*next++);
+    return WEFT_OK;
+}
+
+/* llama.cpp also takes -1 for auto, and -2 for all. */
+weft_status cli_read_layers(const char *text, cli_arguments *arguments, weft_error *error)
+{
+    char *end = NULL;
+    long long count = strtoll(text, &end, 10);
+    if (strcmp(text, "auto") == 0) count = -1;
+    else if (strcmp(text, "all") == 0) count = WEFT_ALL_LAYERS;
+    else if (end == text || *end || count < -2) return refuse("a number of layers, all or auto", text, error);
+    if (count == -2 || count > WEFT_ALL_LAYERS) count = WEFT_ALL_LAYERS;
+    arguments->placement.layers = count > 0 ? (int)count : count == 0 ? WEFT_NO_LAYERS : 0;
+    return WEFT_OK;
+}
+
+weft_status cli_read_shares(const char *text, cli_arguments *arguments, weft_error *error)
+{
+    cli_placement *placement = &arguments->placement;
+    const char *next = text;
+    placement->shares.count = 0;
+    do {
+        char *end = NULL;
+        double share = strtod(next, &end);
+        if (end == next || !strchr(",/", *end) || !isfinite(share) || share < 0)
+            return refuse("proportions such as 3,1", text, error);
+        WEFT_TRY(WEFT_APPEND(placement->shares, share, error));
+        next = end;
+    } while (*next++);
+    return WEFT_OK;
+}
+
+/* The '=' before the next device's name. A pattern may hold commas and '=' itself, as "{1,2}" and "(?=" do. */
+static const char *find_assignment(const char *text)
+{
+    static const char letters[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789:._-";
+    for (const char *sign = strchr(text, '='); sign; sign = strchr(sign + 1, '=')) {
+        size_t length = strspn(sign + 1, letters);
+        if (length && strchr(",", sign[1 + length])) return sign;
+    }
+    return NULL;
+}
+
+weft_status cli_read_overrides(const char *text, cli_arguments *arguments, weft_error *error)
+{
+    cli_placement *placement = &arguments->placement;
+    const char *next = text;
+    do {
+        weft_override override;
+        const char *sign = find_assignment(next);
+        if (!sign) return refuse("REGEX=DEVICE, such as ffn_.*=CPU", text, error);
+        size_t length = strcspn(sign + 1, ",");
+        WEFT_TRY(keep(placement, next, (size_t)(sign - next), &override.pattern, error));
+        WEFT_TRY(keep(placement, sign + 1, length, &override.device, error));
+        WEFT_TRY(WEFT_APPEND(placement->overrides, override, error));
+        next = sign + 1 + length;
+    } while (*next++);
+    return WEFT_OK;
+}
+
+/* A number, then perhaps K, M, G or T, which count in 1024s, and "B" or "iB". 0 for anything else. */
+static uint64_t read_size(const char *text, const char *end)
+{
+    static const char units[] = "kmgt";
+    char *rest = NULL;
+    double size = strtod(text, &rest);
+    rest += strspn(rest, " ");
+    const char *unit = rest < end ? strchr(units, *rest | ' ') : NULL;
+    if (unit) {
+        size = ldexp(size, 10 * (int)(unit - units + 1));
+        rest += 1 + (strncasecmp(rest + 1, "i", 1) == 0);
+    }
+    rest += strncasecmp(rest, "b", 1) == 0;
+    return rest == end && size >= 1 && size < 0x1p63 ? (uint64_t)size : 0;
+}
+
+weft_status cli_read_limits(const char *text, cli_arguments *arguments, weft_error *error)
+{
+    cli_placement *placement = &arguments->placement;
+    const char *next = text;
+    do {
+        const char *sign = next + strcspn(next, "=,"), *end = next + strcspn(next, ",");
+        weft_memory_limit limit = {.bytes = sign > next && sign < end ? read_size(sign + 1, end) : 0};
+        if (!limit.bytes) return refuse("DEVICE=SIZE, such as opencl:0=1.5G", text, error);
+        WEFT_TRY(keep(placement, next, (size_t)(sign - next), &limit.device, error));
+        WEFT_TRY(WEFT_APPEND(placement->limits, limit, error));
+        next = end;
+    } while (*next++);
+    return WEFT_OK;
+}
+
+void cli_release_placement(cli_placement *placement)
+{
+    for (size_t i = 0; i < placement->texts.count; i++) weft_free(placement->texts.items[i]);
+    weft_free((void *)placement->texts.items);
+    weft_free((void *)placement->devices.items);
+    weft_free(placement->shares.items);
+    weft_free(placement->overrides.items);
+    weft_free(placement->limits.items);
+    *placement = (cli_placement){0};
+}
+
+weft_placer *cli_open_placer(const cli_arguments *arguments, weft_error *error)
+{
+    const cli_placement *placement = &arguments->placement;
+    int64_t offload = arguments->offload_batch;
+    weft_device_options each = {.size = sizeof each, .threads = arguments->threads > 0 ? (int)arguments->threads : 0};
+    weft_placer_options options = {
+        .size = sizeof options,
+        .devices = placement->devices.items,
+        .device_count = placement->devices.count,
+        .device_options = &each,
+        .layers = placement->layers,
+        .shares = placement->shares.items,
+        .share_count = placement->shares.count,
+        .overrides = placement->overrides.items,
+        .override_count = placement->overrides.count,
+        .limits = placement->limits.items,
+        .limit_count = placement->limits.count,
+        .offload_batch = offload > 0    ? offload
+                         : offload == 0 ? WEFT_NO_OFFLOAD
+                                        : 0,
+    };
+    return weft_placer_new(&options, error);
+}
+
+weft_status cli_advise_on_memory(const cli_arguments *arguments, weft_error *error)
+{
+    if (error->code != WEFT_NO_MEMORY) return error->code;
+    const cli_placement *placement = &arguments->placement;
+    bool is_host = strstr(error->message, "memory: cpu "), has_cache = arguments->key_type;
+    const struct {
+        bool helps;
+        const char *words;
+    } remedies[] = {
+        {!is_host && placement->layers > 0, "fewer layers with -ngl, or -ngl auto"},
+        {is_host && placement->layers && placement->layers < WEFT_ALL_LAYERS, "more layers with -ngl, or -ngl auto"},
+        {!is_host && placement->shares.count, "another -ts"},
+        {placement->overrides.count, "another -ot"},
+        {placement->limits.count, "a larger --memory"},
+        {is_host && arguments->no_mmap, "leaving out --no-mmap"},
+        {has_cache, "a smaller context with -c, a smaller batch with -b"},
+        {true, "other devices with -dev"},
+    };
+    char advice[400] = "";
+    for (size_t i = 0; i < WEFT_COUNT(remedies); i++)
+        if (remedies[i].helps)
+            snprintf(advice + strlen(advice), sizeof advice - strlen(advice), "%s%s", *advice ? "; " : "",
+                     remedies[i].words);
+    return WEFT_FAIL(error, WEFT_NO_MEMORY, "%s (try %s)", error->message, advice);
+}
+
+const char *cli_device_name(weft_device *device)
+{
+    weft_device_info info = {.size = sizeof info};
+    return weft_device_query(device, &info, NULL) == WEFT_OK ? info.name : "a lost device";
+}
+
+cli_layers cli_describe_layers(const weft_plan *plan)
+{
+    cli_layers layers = {""};
+    weft_device *device = NULL;
+    for (size_t first = 1, end = 1; (device = weft_plan_layer_device(plan, first)); first = end) {
+        while (weft_plan_layer_device(plan, end) == device) end++;
+        size_t length = strlen(layers.text);
+        snprintf(layers.text + length, sizeof layers.text - length, "%s%s %zu", length ? ", " : "",
+                 cli_device_name(device), end - first);
+    }
+    return layers;
+}

@@ -1,0 +1,118 @@
+/* Plans a graph by a placer's wishes. */
+#include "llm/place/placer.h"
+
+#include "base/error.h"
+#include "base/memory.h"
+
+#include <weft/structure.h>
+
+#include <string.h>
+
+typedef WEFT_ARRAY(weft_placement) placement_list;
+
+/* Appends to the list. Of several placements of one weight the last counts. */
+static weft_status apply_rule(weft_rule *rule, const weft_graph *graph, placement_list *list, weft_error *error)
+{
+    size_t before = list->count;
+    weft_named_value named;
+    for (size_t i = 0; weft_graph_named(graph, i, &named); i++) {
+        bool found = false;
+        if (named.role != WEFT_ROLE_WEIGHT) continue;
+        WEFT_TRY(weft_rule_matches(rule, named.name, &found, error));
+        if (found) WEFT_TRY(WEFT_APPEND(*list, ((weft_placement){named.name, rule->device}), error));
+    }
+    if (list->count == before && !atomic_exchange(&rule->reported, true))
+        weft_log(WEFT_LOG_WARNING, "the pattern \"%.200s\" matches no weight", rule->source);
+    return WEFT_OK;
+}
+
+static weft_status list_placements(weft_placer *placer, const weft_graph *graph, placement_list *list,
+                                   weft_error *error)
+{
+    for (size_t i = placer->rule_count; i > 0; i--) WEFT_TRY(apply_rule(&placer->rules[i - 1], graph, list, error));
+    return WEFT_OK;
+}
+
+/* Of the weights that the plan's large batches would stream. */
+static double bytes_per_streamed_weight(const weft_plan *plan)
+{
+    double bytes = 0, weights = 0;
+    const weft_stage *stage = NULL;
+    for (size_t i = 0; (stage = weft_plan_stage(plan, 1, i)); i++) {
+        const weft_port *port = weft_plan_find_port(plan, stage->port);
+        if (!port || port->role != WEFT_ROLE_WEIGHT) continue;
+        const weft_type_info *type = weft_type_describe(port->type);
+        bytes += (double)port->bytes;
+        weights += (double)port->bytes / (double)type->block_bytes * (double)type->block_size;
+    }
+    return weights ? bytes / weights : 0;
+}
+
+/* Offload is a gain in speed only, so rates that cannot be measured just turn it off. */
+static int64_t choose_threshold(weft_placer *placer, double bytes_per_weight, int64_t most)
+{
+    weft_error cause;
+    weft_rates rates;
+    pthread_mutex_lock(&placer->lock);
+    rates = placer->rates;
+    weft_status status = rates.host_products ? WEFT_OK
+                                             : weft_find_rates(placer->devices[placer->count - 1], placer->threads,
+                                                               placer->devices[0], &rates, &cause);
+    if (status == WEFT_OK) placer->rates = rates;
+    pthread_mutex_unlock(&placer->lock);
+    if (status == WEFT_OK) return weft_offload_threshold(rates, bytes_per_weight, most);
+    weft_log(WEFT_LOG_INFO, "nothing is offloaded, since %s cannot be measured: %s", placer->names[0], cause.message);
+    return 0;
+}
+
+/* 0 for a symbol that the graph lacks. */
+static int64_t largest_batch(const weft_graph *graph, const weft_plan_options *options)
+{
+    for (size_t i = 0; options->ranges && i < options->range_count; i++)
+        if (options->ranges[i].name && strcmp(options->ranges[i].name, options->offload_symbol) == 0)
+            return options->ranges[i].maximum;
+    weft_symbol_range symbol;
+    for (size_t i = 0; weft_graph_symbol(graph, i, &symbol); i++)
+        if (strcmp(symbol.name, options->offload_symbol) == 0) return symbol.maximum;
+    return 0;
+}
+
+/* A trial that offloads only the largest batch shows what would be streamed. Mostly nothing is, and then the trial is
+ * the plan, and no rates are needed. */
+static weft_plan *plan_by_rates(weft_placer *placer, const weft_graph *graph, weft_plan_options *options,
+                                weft_error *error)
+{
+    int64_t most = options->offload_rows = largest_batch(graph, options);
+    weft_plan *trial = weft_plan_new(graph, options, error);
+    if (!weft_plan_offload_rows(trial)) return trial;
+    double bytes_per_weight = bytes_per_streamed_weight(trial);
+    weft_plan_free(trial);
+    options->offload_rows = choose_threshold(placer, bytes_per_weight, most);
+    return weft_plan_new(graph, options, error);
+}
+
+weft_plan *weft_placer_plan(weft_placer *placer, const weft_graph *graph, const weft_plan_options *options,
+                            weft_error *error)
+{
+    weft_plan_options full;
+    if (!placer || weft_read_options(&full, sizeof full, options, error) != WEFT_OK) return NULL;
+    weft_plan *plan = NULL;
+    placement_list placements = {0};
+    if (list_placements(placer, graph, &placements, error) == WEFT_OK) {
+        full.size = sizeof full;
+        full.device = NULL;
+        full.devices = placer->devices;
+        full.device_count = placer->count;
+        full.memory = placer->limits;
+        full.shares = placer->has_shares ? placer->shares : NULL;
+        full.device_layers = placer->layers;
+        full.placements = placements.items;
+        full.placement_count = placements.count;
+        bool may_offload = full.offload_symbol && placer->count > 1 && placer->offload_batch >= 0;
+        full.offload_rows = !may_offload ? 0 : full.like ? weft_plan_offload_rows(full.like) : placer->offload_batch;
+        plan = may_offload && !full.like && !full.offload_rows ? plan_by_rates(placer, graph, &full, error)
+                                                               : weft_plan_new(graph, &full, error);
+    }
+    weft_free(placements.items);
+    return plan;
+}
