@@ -20,11 +20,12 @@ typedef struct weft_model_options {
     weft_placer *placer;
     weft_progress progress; /* of downloads */
     bool no_mmap;           /* read weights into memory of the process's own, instead of using the file's pages */
+    bool verify;            /* check every byte of a .weft file's weights */
 } weft_model_options;
 
-/* Maps and checks a GGUF file, a Hugging Face folder or "hf:OWNER/NAME[:QUANT]", and reads no weights yet. Errors name
- * the file: WEFT_UNSUPPORTED for an architecture, type or setting that weft lacks, WEFT_CORRUPT for contents that
- * contradict each other, and those of weft_hub_resolve. */
+/* Maps and checks a GGUF or .weft file, a Hugging Face folder or "hf:OWNER/NAME[:QUANT]", and reads no weights yet.
+ * Errors name the file: WEFT_UNSUPPORTED for an architecture, type or setting that weft lacks, WEFT_CORRUPT for
+ * contents that contradict each other, and those of weft_hub_resolve. */
 WEFT_API weft_model *weft_model_open(const char *path, const weft_model_options *options, weft_error *error);
 /* Contexts keep their model alive, so it may be released before them. */
 WEFT_API void weft_model_free(weft_model *model);
@@ -38,12 +39,25 @@ typedef struct weft_model_info {
     int32_t token_count; /* how many of those the tokenizer spells: what a sampler should pick from */
     uint64_t parameters;
     uint64_t weight_bytes;
+    weft_type key_type, value_type; /* of a cache, by default: F16, or the only ones that an exported model takes */
 } weft_model_info;
 
 /* Both are borrowed while the model lives. A model whose tokenizer is missing (WEFT_NOT_FOUND) or of a kind that weft
  * lacks (WEFT_UNSUPPORTED) still decodes token ids, so that error is given only here, with NULL. */
 WEFT_API const weft_model_info *weft_model_describe(const weft_model *model);
 WEFT_API const weft_tokenizer *weft_model_tokenizer(const weft_model *model, weft_error *error);
+
+typedef struct weft_export_options {
+    size_t size;
+    bool external_weights; /* leave them in the model's GGUF file */
+    const char *key_type;  /* of the cache, as a context takes them; the graph keeps these for good */
+    const char *value_type;
+} weft_export_options;
+
+/* Saves the model's graph, for any batch, position and context length, with its weights and tokenizer. Fails as
+ * weft_archive_save does, and with WEFT_INVALID for a model that is exported already or a path that is the model's. */
+WEFT_API weft_status weft_model_export(const weft_model *model, const char *path, const weft_export_options *options,
+                                       weft_error *error);
 
 /* ---- A context: sequences of tokens in a paged KV cache. One thread at a time uses it, but for weft_context_cancel.
  * The contexts of a model share one copy of its weights, where the first of them placed it, and take turns on its
@@ -58,7 +72,7 @@ typedef struct weft_context_options {
     int64_t capacity;
     int32_t sequences;      /* 1 by default */
     int32_t batch;          /* the most tokens in one run; 512 by default */
-    const char *key_type;   /* of the cache, as weft_type_find takes it; "F16" by default */
+    const char *key_type;   /* of the cache, as weft_type_find takes it; the model's by default */
     const char *value_type; /* likewise */
     bool no_pack;           /* keep weights in shared file pages, at a cost in speed; also done if memory is short */
     weft_progress progress; /* of loading the weights */

@@ -12,8 +12,9 @@ typedef struct weft_tokenizer weft_tokenizer;
 
 #define WEFT_NO_TOKEN (-1)
 
-/* `path` is a GGUF file, which needs no tensors, or a Hugging Face folder. Errors name the file: WEFT_UNSUPPORTED for a
- * model, normalizer or pre-tokenizer that weft lacks, and WEFT_CORRUPT for contents that contradict each other. */
+/* `path` is a GGUF or .weft file, which needs no tensors, or a Hugging Face folder. Errors name the file:
+ * WEFT_UNSUPPORTED for a model, normalizer or pre-tokenizer that weft lacks, and WEFT_CORRUPT for contents that
+ * contradict each other. */
 WEFT_API weft_tokenizer *weft_tokenizer_open(const char *path, weft_error *error);
 /* The same from an open file, which may be closed afterwards. WEFT_NOT_FOUND if it holds no tokenizer. A NULL file
  * gives NULL and leaves `error` as it is. */

@@ -46,9 +46,7 @@ static weft_status find_archive_folder(const char *path, char folder[PATH_MAX + 
 
 weft_status weft_external_path(const char *archive_path, const char *external, char **relative, weft_error *error)
 {
-    struct stat one, other;
-    if (stat(archive_path, &one) == 0 && stat(external, &other) == 0 && one.st_dev == other.st_dev &&
-        one.st_ino == other.st_ino)
+    if (weft_is_same_file(archive_path, external))
         return WEFT_FAIL(error, WEFT_INVALID, "it would replace its own external weights");
     char from[PATH_MAX + 1] = "", to[PATH_MAX + 1] = "";
     WEFT_TRY(find_archive_folder(archive_path, from, error));

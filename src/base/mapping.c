@@ -73,3 +73,10 @@ void weft_mapping_close(weft_mapping *mapping)
     }
     *mapping = (weft_mapping){0};
 }
+
+bool weft_is_same_file(const char *path, const char *other_path)
+{
+    struct stat file, other;
+    return stat(path, &file) == 0 && stat(other_path, &other) == 0 && file.st_dev == other.st_dev &&
+           file.st_ino == other.st_ino;
+}

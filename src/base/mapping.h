@@ -21,4 +21,7 @@ weft_status weft_mapping_read(const weft_mapping *mapping, const void *address, 
 /* Leaves no mapping. */
 void weft_mapping_close(weft_mapping *mapping);
 
+/* Whether both paths exist, and lead to one file. */
+bool weft_is_same_file(const char *path, const char *other_path);
+
 #endif

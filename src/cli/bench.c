@@ -7,6 +7,7 @@
 #include "cli/placement.h"
 #include "cli/watch.h"
 
+#include <ctype.h>
 #include <inttypes.h>
 #include <math.h>
 #include <stdio.h>
@@ -40,6 +41,19 @@ static int threads_in_use(const cli_arguments *arguments)
     return (int)(arguments->threads > 0 ? weft_min(arguments->threads, weft_cpu_count()) : weft_cpu_count());
 }
 
+typedef struct lower_case {
+    char text[16];
+} lower_case;
+
+/* As llama-bench spells it. */
+static lower_case type_name(const char *given, weft_type fallback)
+{
+    const char *name = given ? given : weft_type_describe(fallback)->name;
+    lower_case lower = {""};
+    for (size_t i = 0; name[i] && i + 1 < sizeof lower.text; i++) lower.text[i] = (char)tolower((unsigned char)name[i]);
+    return lower;
+}
+
 static void print_json(const bench_state *state, const test *result)
 {
     const cli_arguments *arguments = &state->arguments;
@@ -49,7 +63,8 @@ static void print_json(const bench_state *state, const test *result)
     printf(", \"model_type\": \"%s\", \"model_size\": %" PRIu64 ", \"model_n_params\": %" PRIu64 ",\n",
            model->architecture, model->weight_bytes, model->parameters);
     printf("   \"n_threads\": %d, \"n_batch\": %" PRId64 ", \"type_k\": \"%s\", \"type_v\": \"%s\",\n",
-           threads_in_use(arguments), arguments->batch, arguments->key_type, arguments->value_type);
+           threads_in_use(arguments), arguments->batch, type_name(arguments->key_type, model->key_type).text,
+           type_name(arguments->value_type, model->value_type).text);
     const weft_plan *plan = weft_context_plan(state->context);
     printf("   \"n_gpu_layers\": %d, \"offload_batch\": %" PRId64 ", \"use_mmap\": %s, \"placement\": ",
            weft_context_describe(state->context)->device_layers, weft_plan_offload_rows(plan),

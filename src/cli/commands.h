@@ -7,7 +7,7 @@
 #include <weft/llm.h>
 
 /* Bits, so that a flag can name the commands that take it. */
-enum { RUN = 1, TOKENIZE = 2, LOGITS = 4, BENCH = 8, INSPECT = 16, DEVICES = 32 };
+enum { RUN = 1, TOKENIZE = 2, LOGITS = 4, BENCH = 8, INSPECT = 16, DEVICES = 32, EXPORT = 1024 };
 
 enum { PLAN = 1 << 10 };
 
@@ -36,6 +36,7 @@ typedef struct cli_arguments {
     int64_t limit, seed, top_k, repeat_window, repetitions;
     double temperature, top_p, min_p, repeat_penalty;
     cli_list tokens, prompt_lengths, generation_lengths, depths, thread_counts, batches;
+    bool external_weights, verify;
     bool ignore_eos, special, no_bos, no_parse_special, ids, json, no_pack, no_warmup, verbose, help;
 } cli_arguments;
 
@@ -48,6 +49,7 @@ typedef struct cli_command {
     weft_status (*run)(const cli_arguments *arguments, weft_error *error);
 } cli_command;
 
+extern const cli_command cli_export;
 extern const cli_command cli_run, cli_tokenize, cli_logits, cli_bench, cli_inspect, cli_devices;
 extern const cli_command cli_plan;
 

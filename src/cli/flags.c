@@ -34,8 +34,8 @@ typedef struct flag {
 
 /* clang-format off */
 static const flag flags[] = {
-    {"-m, --model", "MODEL", COMPUTING | TOKENIZE | INSPECT, TEXT, AT(model),
-     "a GGUF file, a Hugging Face folder or hf:OWNER/NAME[:QUANT]", .required = true},
+    {"-m, --model", "MODEL", COMPUTING | TOKENIZE | INSPECT | EXPORT, TEXT, AT(model),
+     "a GGUF or .weft file, a Hugging Face folder or hf:OWNER/NAME[:QUANT]", .required = true},
     {"-p, --prompt", "TEXT", RUN | TOKENIZE, TEXT, AT(prompt), "the text, exactly as it is given"},
     {"-f, --file", "FILE", RUN, TEXT, AT(prompt_file), "a text file, without its last line end; - is standard input"},
     {"-f, --file", "FILE", TOKENIZE, TEXT, AT(prompt_file), "a file's exact bytes; - is standard input"},
@@ -58,6 +58,10 @@ static const flag flags[] = {
     {"--tokens", "ID,...", LOGITS, LIST, AT(tokens), "the token ids", NULL, -INFINITY, INFINITY, .required = true},
     {"-o, --output", "FILE", LOGITS, TEXT, AT(output), "the .npy file to write", .required = true},
 
+    {"-o, --output", "FILE", EXPORT, TEXT, AT(output), "the .weft file to write", .required = true},
+    {"--external-weights", NULL, EXPORT, SWITCH, AT(external_weights), "leave the weights in the model's GGUF file"},
+    {"--verify", NULL, COMPUTING | EXPORT | INSPECT, SWITCH, AT(verify), "check every byte of a .weft file's weights"},
+
     {"-p, --n-prompt", "N,...", BENCH, LIST, AT(prompt_lengths), "prompt lengths; 0 for none", "512", 0, MANY},
     {"-n, --n-gen", "N,...", BENCH, LIST, AT(generation_lengths), "generation lengths; 0 for none", "128", 0, MANY},
     {"-d, --n-depth", "N,...", BENCH, LIST, AT(depths), "tokens in the context before each test", "0", 0, MANY},
@@ -71,8 +75,8 @@ static const flag flags[] = {
      1, MANY},
     {"-b, -ub, --batch-size, --ubatch-size", "N,...", BENCH, LIST, AT(batches), "the most tokens in one run", "512", 1,
      MANY},
-    {"-ctk, --cache-type-k", "TYPE", COMPUTING, CACHE_TYPE, AT(key_type), "of cached keys", "f16"},
-    {"-ctv, --cache-type-v", "TYPE", COMPUTING, CACHE_TYPE, AT(value_type), "of cached values", "f16"},
+    {"-ctk, --cache-type-k", "TYPE", COMPUTING | EXPORT, CACHE_TYPE, AT(key_type), "of keys; f16, or as exported"},
+    {"-ctv, --cache-type-v", "TYPE", COMPUTING | EXPORT, CACHE_TYPE, AT(value_type), "of values; likewise"},
     {"-t, --threads", "N", PLACING & ~BENCH, INTEGER, AT(threads), "0 for one on each CPU", "0", -1, MANY},
     {"-t, --threads", "N,...", BENCH, LIST, AT(thread_counts), "0 for one on each CPU", "0", -1, MANY},
     {"-nr, --no-repack", NULL, COMPUTING, SWITCH, AT(no_pack), "use weights as the file has them: slower, but shared"},

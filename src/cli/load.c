@@ -17,7 +17,8 @@ weft_model *cli_open_model(const cli_arguments *arguments, weft_error *error)
 {
     weft_placer *placer = cli_open_placer(arguments, error);
     if (!placer) return NULL;
-    weft_model_options options = {sizeof options, placer, cli_progress(), .no_mmap = arguments->no_mmap};
+    weft_model_options options = {sizeof options, placer, cli_progress(), .no_mmap = arguments->no_mmap,
+                                  .verify = arguments->verify};
     weft_model *model = weft_model_open(arguments->model, &options, error);
     weft_placer_free(placer);
     return model;

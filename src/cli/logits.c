@@ -1,12 +1,12 @@
 /* weft logits: writes the logits after each of some tokens. */
 #include "base/arithmetic.h"
 #include "base/error.h"
+#include "base/mapping.h"
 #include "cli/load.h"
 
 #include <weft/npy.h>
 
 #include <inttypes.h>
-#include <sys/stat.h>
 
 typedef struct logits_state {
     weft_model *model;
@@ -30,13 +30,6 @@ static weft_status read_tokens(logits_state *state, const cli_list *given, weft_
     return WEFT_OK;
 }
 
-static bool is_same_file(const char *path, const char *other_path)
-{
-    struct stat file, other;
-    return stat(path, &file) == 0 && stat(other_path, &other) == 0 && file.st_dev == other.st_dev &&
-           file.st_ino == other.st_ino;
-}
-
 static weft_status write_logits(logits_state *state, const cli_arguments *arguments, weft_error *error)
 {
     int64_t count = (int64_t)arguments->tokens.count;
@@ -44,7 +37,7 @@ static weft_status write_logits(logits_state *state, const cli_arguments *argume
     if (!state->model) return error->code;
     const weft_model_info *info = weft_model_describe(state->model);
     WEFT_TRY(read_tokens(state, &arguments->tokens, error));
-    if (is_same_file(arguments->output, info->path))
+    if (weft_is_same_file(arguments->output, info->path))
         return WEFT_FAIL(error, WEFT_INVALID, "%s: the output would replace the model", arguments->output);
 
     cli_arguments sized = *arguments;

@@ -9,7 +9,7 @@
 #include <math.h>
 #include <string.h>
 
-#define LARGEST_HEAD (1 << 14)
+enum { PAGE_SIZE = 128 };
 
 typedef struct choice {
     const char *name;
@@ -62,10 +62,12 @@ static const field fields[] = {
     {AT(vocabulary), SIZE, OPTIONAL, {".vocab_size"}, {"vocab_size"}, .largest = WEFT_LARGEST_SIZE},
     {AT(context), SIZE, OPTIONAL, {".context_length"}, {"max_position_embeddings", "n_positions"},
      .largest = UINT32_MAX},
-    {AT(heads), SIZE, NEEDED, {".attention.head_count"}, {"num_attention_heads", "n_head"}, .largest = LARGEST_HEAD},
-    {AT(key_heads), SIZE, OPTIONAL, {".attention.head_count_kv"}, {"num_key_value_heads"}, .largest = LARGEST_HEAD},
-    {AT(key_width), SIZE, OPTIONAL, {".attention.key_length"}, {"head_dim"}, .largest = LARGEST_HEAD},
-    {AT(value_width), SIZE, OPTIONAL, {".attention.value_length"}, {"head_dim"}, .largest = LARGEST_HEAD},
+    {AT(heads), SIZE, NEEDED, {".attention.head_count"}, {"num_attention_heads", "n_head"},
+     .largest = WEFT_LARGEST_HEAD},
+    {AT(key_heads), SIZE, OPTIONAL, {".attention.head_count_kv"}, {"num_key_value_heads"},
+     .largest = WEFT_LARGEST_HEAD},
+    {AT(key_width), SIZE, OPTIONAL, {".attention.key_length"}, {"head_dim"}, .largest = WEFT_LARGEST_HEAD},
+    {AT(value_width), SIZE, OPTIONAL, {".attention.value_length"}, {"head_dim"}, .largest = WEFT_LARGEST_HEAD},
     {AT(epsilon), REAL, NEEDED, {".attention.layer_norm_rms_epsilon", ".attention.layer_norm_epsilon"},
      {"rms_norm_eps", "layer_norm_epsilon"}, .largest = 1},
     {AT(activation), CHOICE, OPTIONAL, {NULL}, {"hidden_act", "activation_function"}, .choices = activations},
@@ -76,7 +78,7 @@ static const field fields[] = {
 
 static const field rope_fields[] = {
     {AT(rope.base), REAL, NEEDED, {".rope.freq_base"}, {IN_ROPE("rope_theta"), "rope_theta"}, .largest = FLT_MAX},
-    {AT(rope.width), SIZE, OPTIONAL, {".rope.dimension_count"}, .largest = LARGEST_HEAD},
+    {AT(rope.width), SIZE, OPTIONAL, {".rope.dimension_count"}, .largest = WEFT_LARGEST_HEAD},
     {AT(rope.scaling), CHOICE, OPTIONAL, {".rope.scaling.type"},
      {"rope_scaling.rope_type", "rope_scaling.type", "rope_parameters.rope_type", "rope_parameters.type"},
      .choices = rope_scalings},
@@ -188,7 +190,7 @@ static weft_status read_sizes(weft_config *config, const weft_checkpoint *checkp
     if (config->key_width && config->value_width) return WEFT_OK;
 
     int64_t head_width = config->width / config->heads;
-    if (config->width % config->heads || head_width > LARGEST_HEAD)
+    if (config->width % config->heads || head_width > WEFT_LARGEST_HEAD)
         return WEFT_FAIL(error, WEFT_CORRUPT, "a width of %" PRId64 " does not divide into %" PRId64 " heads",
                          config->width, config->heads);
     if (!config->key_width) config->key_width = head_width;
@@ -221,6 +223,8 @@ static weft_status read_rope(weft_config *config, const weft_checkpoint *checkpo
 
 weft_status weft_config_read(weft_config *config, const weft_checkpoint *checkpoint, weft_error *error)
 {
+    config->page_size = PAGE_SIZE;
+    config->learned_positions = config->rope.base == 0;
     weft_status status = check_refusals(checkpoint, error);
     if (status == WEFT_OK) status = read_sizes(config, checkpoint, error);
     if (status == WEFT_OK && config->rope.base > 0) status = read_rope(config, checkpoint, error);

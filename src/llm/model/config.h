@@ -8,6 +8,7 @@
 
 /* Keeps every product of sizes far from overflow. */
 #define WEFT_LARGEST_SIZE (1 << 24)
+#define WEFT_LARGEST_HEAD (1 << 14)
 
 typedef enum weft_presence { WEFT_IF_PRESENT, WEFT_ALWAYS, WEFT_NEVER } weft_presence;
 
@@ -27,6 +28,8 @@ typedef struct weft_rope_config {
 typedef struct weft_config {
     int64_t layers, width, feed_forward, vocabulary, context;
     int64_t heads, key_heads, key_width, value_width;
+    int64_t page_size; /* of the cache, in positions */
+    bool learned_positions;
     double epsilon;
     int activation;                        /* a weft_unary_function */
     int attention_bias, feed_forward_bias; /* each a weft_presence */

@@ -8,11 +8,9 @@
 #include <inttypes.h>
 
 enum {
-    PAGE_SIZE = 128,
     DEFAULT_BATCH = 512,
     LEAST_SHRUNK_CAPACITY = 4096,
     LARGEST_DEFAULT_CAPACITY = 1 << 20, /* nothing in a file backs the context that it claims */
-    MOST_SEQUENCES = 1 << 16,
     /* Logits for a whole batch would outweigh all other scratch, so a run ends early when it has this many bytes. */
     LOGIT_BYTES = 16 << 20,
 };
@@ -27,43 +25,26 @@ typedef struct attempt {
     weft_tracer tracer;
 } attempt;
 
-static weft_status read_cache_type(const char *name, int64_t width, weft_type *type, weft_error *error)
-{
-    const weft_type_info *info = weft_type_find(name ? name : "F16");
-    if (!info || info->kind == WEFT_INTEGER)
-        return WEFT_FAIL(error, WEFT_INVALID, "\"%.60s\" is no type for a cache; try F16, BF16 or F32", name);
-    if (width % info->block_size)
-        return WEFT_FAIL(error, WEFT_INVALID, "a %s cache needs heads that are a multiple of %" PRId64 ", not %" PRId64,
-                         info->name, info->block_size, width);
-    *type = info->type;
-    return WEFT_OK;
-}
-
-static bool has_learned_positions(const weft_config *config)
-{
-    return config->rope.base == 0;
-}
-
 static weft_status first_attempt(const weft_model *model, const weft_context_options *options, attempt *first,
                                  weft_error *error)
 {
     const weft_config *config = &model->config;
-    if (options->capacity < 0 || options->batch < 0 || options->sequences < 0 || options->sequences > MOST_SEQUENCES)
+    if (options->capacity < 0 || options->batch < 0 || options->sequences < 0 ||
+        options->sequences > WEFT_MOST_SEQUENCES)
         return WEFT_FAIL(error, WEFT_INVALID,
                          "a context needs a capacity and a batch that are not negative, and at most %d sequences",
-                         MOST_SEQUENCES);
+                         WEFT_MOST_SEQUENCES);
     weft_network_sizes *sizes = &first->sizes;
-    sizes->page_size = PAGE_SIZE;
+    sizes->page_size = config->page_size;
     sizes->sequences = options->sequences ? options->sequences : 1;
     sizes->batch = options->batch ? options->batch : DEFAULT_BATCH;
     first->pack = model->contexts ? model->contexts->packed && !options->no_pack : !options->no_pack;
     first->tracer = options->tracer;
     first->may_shrink = !options->capacity;
     first->capacity = options->capacity ? options->capacity : config->context * sizes->sequences;
-    if (has_learned_positions(config)) first->capacity = weft_min(first->capacity, config->context * sizes->sequences);
+    if (config->learned_positions) first->capacity = weft_min(first->capacity, config->context * sizes->sequences);
     if (first->may_shrink) first->capacity = weft_min(first->capacity, LARGEST_DEFAULT_CAPACITY);
-    WEFT_TRY(read_cache_type(options->key_type, config->key_width, &sizes->key_type, error));
-    return read_cache_type(options->value_type, config->value_width, &sizes->value_type, error);
+    return weft_read_cache_types(model, options->key_type, options->value_type, sizes, error);
 }
 
 /* Derives what follows from the capacity. */
@@ -72,11 +53,11 @@ static weft_status settle_sizes(weft_context *context, attempt *layout, weft_err
     const weft_config *config = &context->model->config;
     weft_network_sizes *sizes = &layout->sizes;
     int64_t capacity = layout->capacity;
-    int64_t longest = has_learned_positions(config) ? weft_min(capacity, config->context) : capacity;
+    int64_t longest = config->learned_positions ? weft_min(capacity, config->context) : capacity;
     /* Each sequence may leave its last page nearly empty. */
-    sizes->pages = weft_ceil_div(capacity, PAGE_SIZE) + sizes->sequences - 1;
-    sizes->pages_of_one = weft_ceil_div(longest, PAGE_SIZE);
-    if (capacity > WEFT_LARGEST_SIZE || sizes->pages * PAGE_SIZE * config->key_heads > INT32_MAX)
+    sizes->pages = weft_ceil_div(capacity, sizes->page_size) + sizes->sequences - 1;
+    sizes->pages_of_one = weft_ceil_div(longest, sizes->page_size);
+    if (capacity > WEFT_LARGEST_SIZE || sizes->pages * sizes->page_size * config->key_heads > INT32_MAX)
         return WEFT_FAIL(error, WEFT_NO_MEMORY, "that is more memory than a cache can address");
     sizes->batch = weft_min(sizes->batch, capacity);
     sizes->logit_rows =
@@ -146,6 +127,10 @@ static weft_status make_plan(weft_context *context, const attempt *layout, const
 {
     const weft_model *model = context->model;
     weft_plan_options options = {.size = sizeof options, .pack = layout->pack, .offload_symbol = "tokens"};
+    weft_symbol_range ranges[WEFT_NETWORK_SYMBOLS];
+    weft_network_ranges(&layout->sizes, ranges);
+    options.ranges = ranges;
+    options.range_count = WEFT_NETWORK_SYMBOLS;
     options.like = model->contexts ? model->contexts->plan : NULL;
     options.measurable = layout->tracer.report != NULL;
     weft_plan_free(context->plan);
@@ -159,21 +144,35 @@ static weft_status make_plan(weft_context *context, const attempt *layout, const
     return check_host(context, layout, error);
 }
 
+static weft_status read_weight(void *user, const weft_tensor *tensor, uint64_t offset, void *data, uint64_t bytes,
+                               weft_error *error)
+{
+    weft_model *model = user;
+    if (!model->archive) return weft_checkpoint_read(&model->checkpoint, tensor, offset, data, bytes, error);
+    const weft_archive_info *archive = weft_archive_describe(model->archive);
+    const weft_gguf *file = weft_gguf_find_tensor(archive->file, tensor->name) ? archive->file : archive->external;
+    return weft_gguf_read_tensor(file, tensor, offset, data, bytes, error);
+}
+
 static weft_status try_layout(weft_context *context, attempt *layout, weft_progress progress, weft_error *error)
 {
     weft_model *model = context->model;
-    weft_network network;
+    const weft_archive_info *exported = model->archive ? weft_archive_describe(model->archive) : NULL;
+    weft_network network = {0};
     WEFT_TRY(settle_sizes(context, layout, error));
-    weft_status status =
-        weft_network_build(&network, model->architecture, &model->config, &model->checkpoint, layout->sizes, error);
-    if (status == WEFT_OK) status = make_plan(context, layout, network.graph, error);
+    weft_status status = WEFT_OK;
+    if (!exported)
+        status =
+            weft_network_build(&network, model->architecture, &model->config, &model->checkpoint, layout->sizes, error);
+    if (status == WEFT_OK) status = make_plan(context, layout, exported ? exported->graph : network.graph, error);
     if (status == WEFT_OK && !layout->only_plans) {
         weft_session_options options = {
             .size = sizeof options,
-            .weights = {network.weights.found.items, network.weights.found.count},
+            .weights =
+                exported ? exported->weights : (weft_tensors){network.weights.found.items, network.weights.found.count},
             .weights_from = model->contexts ? model->contexts->session : NULL,
             .progress = progress,
-            .reader = {model->no_mmap ? weft_checkpoint_read : NULL, &model->checkpoint},
+            .reader = {model->no_mmap ? read_weight : NULL, model},
             .tracer = layout->tracer,
         };
         context->session = weft_session_open(context->plan, &options, error);
@@ -235,7 +234,7 @@ static weft_status open_context(weft_context *context, const weft_context_option
     WEFT_TRY(allocate_rows(context, error));
     if (options.capacity > model->config.context * layout.sizes.sequences)
         weft_log(WEFT_LOG_WARNING, "the model was trained on %" PRId64 " positions, %s", model->config.context,
-                 has_learned_positions(&model->config) ? "and cannot go past them" : "and may ramble past them");
+                 model->config.learned_positions ? "and cannot go past them" : "and may ramble past them");
     context->next = model->contexts;
     model->contexts = context;
     return WEFT_OK;

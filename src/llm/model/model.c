@@ -3,7 +3,7 @@
 
 #include "base/arithmetic.h"
 #include "base/error.h"
-#include "llm/model/network.h"
+#include "llm/model/exported.h"
 #include "llm/place/placer.h"
 
 #include <weft/hub.h>
@@ -42,7 +42,40 @@ static weft_status find_vocabulary(weft_model *model, weft_error *error)
     return WEFT_OK;
 }
 
-/* Building the smallest graph checks every tensor against the settings. */
+void weft_count_weight(weft_model_info *info, const weft_tensor *tensor)
+{
+    const weft_type_info *type = weft_type_describe(tensor->type);
+    info->parameters += tensor->bytes / (uint64_t)type->block_bytes * (uint64_t)type->block_size;
+    info->weight_bytes += tensor->bytes;
+}
+
+static weft_status read_cache_type(const weft_model *model, const char *name, int64_t width, weft_type *type,
+                                   weft_error *error)
+{
+    const weft_type_info *info = name ? weft_type_find(name) : weft_type_describe(*type);
+    if (!info || info->kind == WEFT_INTEGER)
+        return WEFT_FAIL(error, WEFT_INVALID, "\"%.60s\" is no type for a cache; try F16, BF16 or F32",
+                         name ? name : "");
+    if (model->archive && info->type != *type)
+        return WEFT_FAIL(error, WEFT_INVALID, "%s was exported with a cache of %s; export it again for one of %s",
+                         model->info.path, weft_type_describe(*type)->name, info->name);
+    if (width % info->block_size)
+        return WEFT_FAIL(error, WEFT_INVALID, "a %s cache needs heads that are a multiple of %" PRId64 ", not %" PRId64,
+                         info->name, info->block_size, width);
+    *type = info->type;
+    return WEFT_OK;
+}
+
+weft_status weft_read_cache_types(const weft_model *model, const char *keys, const char *values,
+                                  weft_network_sizes *sizes, weft_error *error)
+{
+    sizes->key_type = model->info.key_type;
+    sizes->value_type = model->info.value_type;
+    WEFT_TRY(read_cache_type(model, keys, model->config.key_width, &sizes->key_type, error));
+    return read_cache_type(model, values, model->config.value_width, &sizes->value_type, error);
+}
+
+/* Building the graph checks every tensor against the settings. */
 static weft_status check_tensors(weft_model *model, weft_error *error)
 {
     const weft_checkpoint *checkpoint = &model->checkpoint;
@@ -55,15 +88,10 @@ static weft_status check_tensors(weft_model *model, weft_error *error)
     WEFT_TRY(find_vocabulary(model, error));
 
     weft_network network;
-    weft_network_sizes smallest = {1, 1, 1, 1, 1, 1, WEFT_F32, WEFT_F32};
-    weft_status status = weft_network_build(&network, model->architecture, &model->config, checkpoint, smallest, error);
-    for (size_t i = 0; status == WEFT_OK && i < checkpoint->tensors.count; i++) {
-        const weft_tensor *tensor = &checkpoint->tensors.items[i];
-        if (!network.weights.taken[i]) continue;
-        const weft_type_info *type = weft_type_describe(tensor->type);
-        model->info.parameters += tensor->bytes / (uint64_t)type->block_bytes * (uint64_t)type->block_size;
-        model->info.weight_bytes += tensor->bytes;
-    }
+    weft_network_sizes floats = {.key_type = WEFT_F32, .value_type = WEFT_F32};
+    weft_status status = weft_network_build(&network, model->architecture, &model->config, checkpoint, floats, error);
+    for (size_t i = 0; status == WEFT_OK && i < checkpoint->tensors.count; i++)
+        if (network.weights.taken[i]) weft_count_weight(&model->info, &checkpoint->tensors.items[i]);
     weft_network_close(&network);
     return status;
 }
@@ -71,11 +99,11 @@ static weft_status check_tensors(weft_model *model, weft_error *error)
 static weft_status open_tokenizer(weft_model *model, weft_error *error)
 {
     const weft_checkpoint *checkpoint = &model->checkpoint;
+    const weft_gguf *file = model->archive ? weft_archive_describe(model->archive)->file : checkpoint->gguf;
     weft_error *cause = &model->tokenizer_error;
     int64_t vocabulary = model->config.vocabulary;
     model->info.token_count = (int32_t)vocabulary;
-    model->tokenizer = checkpoint->gguf ? weft_tokenizer_from_gguf(checkpoint->gguf, cause)
-                                        : weft_tokenizer_open(checkpoint->path, cause);
+    model->tokenizer = file ? weft_tokenizer_from_gguf(file, cause) : weft_tokenizer_open(checkpoint->path, cause);
     if (!model->tokenizer) {
         if (cause->code == WEFT_NOT_FOUND || cause->code == WEFT_UNSUPPORTED) return WEFT_OK;
         *error = *cause;
@@ -94,14 +122,25 @@ static void describe(weft_model *model)
 {
     const weft_config *config = &model->config;
     weft_model_info *info = &model->info;
-    info->path = model->checkpoint.path;
-    info->architecture = model->architecture->name;
     info->layers = config->layers;
     info->width = config->width;
     info->heads = config->heads;
     info->key_heads = config->key_heads;
     info->context = config->context;
     info->vocabulary = (int32_t)config->vocabulary;
+}
+
+static weft_status open_checkpoint(weft_model *model, const char *path, weft_error *error)
+{
+    WEFT_TRY(weft_checkpoint_open(&model->checkpoint, path, error));
+    WEFT_TRY(find_architecture(model, error));
+    model->info.path = model->checkpoint.path;
+    model->info.architecture = model->architecture->name;
+    model->info.key_type = model->info.value_type = WEFT_F16;
+    model->config = model->architecture->defaults;
+    WEFT_TRY(weft_config_read(&model->config, &model->checkpoint, error));
+    WEFT_TRY(weft_checkpoint_map_tensors(&model->checkpoint, error));
+    return check_tensors(model, error);
 }
 
 static weft_status open_model(weft_model *model, const char *path, const weft_model_options *given, weft_error *error)
@@ -111,15 +150,10 @@ static weft_status open_model(weft_model *model, const char *path, const weft_mo
     if (!path) return WEFT_FAIL(error, WEFT_INVALID, "a model needs a path");
     char *local = weft_hub_resolve(path, WEFT_OPTIONS(weft_hub_options, .progress = options.progress), error);
     if (!local) return error->code;
-    weft_status status = weft_checkpoint_open(&model->checkpoint, local, error);
+    weft_status status = weft_is_archive(local) ? weft_open_exported(model, local, options.verify, error)
+                                                : open_checkpoint(model, local, error);
     weft_free(local);
     WEFT_TRY(status);
-
-    WEFT_TRY(find_architecture(model, error));
-    model->config = model->architecture->defaults;
-    WEFT_TRY(weft_config_read(&model->config, &model->checkpoint, error));
-    WEFT_TRY(weft_checkpoint_map_tensors(&model->checkpoint, error));
-    WEFT_TRY(check_tensors(model, error));
     WEFT_TRY(open_tokenizer(model, error));
     describe(model);
     model->placer = options.placer ? weft_placer_retain(options.placer) : NULL;
@@ -147,6 +181,7 @@ void weft_model_free(weft_model *model)
     weft_tokenizer_free(model->tokenizer);
     weft_free(model->config.rope.frequencies);
     weft_checkpoint_close(&model->checkpoint);
+    weft_archive_close(model->archive);
     weft_free(model);
 }
 

@@ -2,8 +2,9 @@
 #ifndef WEFT_LLM_MODEL_MODEL_H
 #define WEFT_LLM_MODEL_MODEL_H
 
-#include "llm/model/architecture.h"
+#include "llm/model/network.h"
 
+#include <weft/archive.h>
 #include <weft/model.h>
 
 #include <pthread.h>
@@ -12,6 +13,7 @@
 struct weft_model {
     atomic_size_t references;
     weft_model_info info;
+    weft_archive *archive; /* of an exported model, which has no checkpoint or architecture */
     weft_checkpoint checkpoint;
     const weft_architecture *architecture;
     weft_config config;
@@ -23,5 +25,12 @@ struct weft_model {
     weft_placer *placer; /* if none was given, made for the first context */
     weft_context *contexts;
 };
+
+/* Adds a tensor to the parameters and the bytes. */
+void weft_count_weight(weft_model_info *info, const weft_tensor *tensor);
+
+/* Sets the cache's types from their names, of which NULL is the model's. WEFT_INVALID if it cannot have them. */
+weft_status weft_read_cache_types(const weft_model *model, const char *keys, const char *values,
+                                  weft_network_sizes *sizes, weft_error *error);
 
 #endif

@@ -3,12 +3,32 @@
 
 #include "base/error.h"
 
+#include <weft/structure.h>
+
 #include <inttypes.h>
 #include <stdio.h>
 
 static bool has_failed(const weft_network *network)
 {
     return network->error.code != WEFT_OK || weft_graph_status(network->graph, NULL) != WEFT_OK;
+}
+
+typedef struct value_name {
+    char text[64];
+} value_name;
+
+static value_name name_in_layer(const weft_network *network, const char *what)
+{
+    value_name name;
+    if (network->layer < 0 || network->layer >= network->config->layers)
+        snprintf(name.text, sizeof name.text, "%s", what);
+    else snprintf(name.text, sizeof name.text, "blk.%" PRId64 ".%s", network->layer, what);
+    return name;
+}
+
+static weft_value label(weft_network *network, const char *what, weft_value x)
+{
+    return weft_label(network->graph, name_in_layer(network, what).text, x);
 }
 
 /* ---- Weights ---- */
@@ -57,13 +77,15 @@ weft_value weft_embed_tokens(weft_network *network)
                      has(network, WEFT_OUTPUT_HEAD, false);
     network->embedding_part = only_head ? WEFT_OUTPUT_HEAD : WEFT_TOKEN_EMBEDDING;
     network->embedding = matrix(network, network->embedding_part, config->vocabulary, config->width);
-    return weft_gather_rows(network->graph, network->embedding, network->tokens);
+    return label(network, weft_part_name(WEFT_TOKEN_EMBEDDING),
+                 weft_gather_rows(network->graph, network->embedding, network->tokens));
 }
 
 weft_value weft_embed_positions(weft_network *network)
 {
     weft_value table = matrix(network, WEFT_POSITION_EMBEDDING, network->config->context, network->config->width);
-    return weft_gather_rows(network->graph, table, network->positions);
+    return label(network, weft_part_name(WEFT_POSITION_EMBEDDING),
+                 weft_gather_rows(network->graph, table, network->positions));
 }
 
 weft_value weft_unembed(weft_network *network, weft_value x)
@@ -81,20 +103,23 @@ bool weft_next_layer(weft_network *network)
 {
     /* After the last block, this begins the output head's layer. */
     weft_begin_layer(network->graph);
+    network->residuals = 0;
     return ++network->layer < network->config->layers && !has_failed(network);
 }
 
 weft_value weft_rms_normalize(weft_network *network, weft_value x, weft_part part)
 {
     weft_value weight = vector(network, part, false, last_size(network, x));
-    return weft_rms_norm(network->graph, x, weight, (float)network->config->epsilon);
+    return label(network, weft_part_name(part),
+                 weft_rms_norm(network->graph, x, weight, (float)network->config->epsilon));
 }
 
 weft_value weft_layer_normalize(weft_network *network, weft_value x, weft_part part)
 {
     weft_value weight = vector(network, part, false, last_size(network, x));
     weft_value bias = vector(network, part, true, last_size(network, x));
-    return weft_layer_norm(network->graph, x, weight, bias, (float)network->config->epsilon);
+    return label(network, weft_part_name(part),
+                 weft_layer_norm(network->graph, x, weight, bias, (float)network->config->epsilon));
 }
 
 static bool has_bias(const weft_network *network, weft_part part)
@@ -108,7 +133,8 @@ static bool has_bias(const weft_network *network, weft_part part)
 weft_value weft_project(weft_network *network, weft_value x, weft_part part, int64_t outputs)
 {
     weft_value y = weft_linear(network->graph, x, matrix(network, part, outputs, last_size(network, x)));
-    return has_bias(network, part) ? weft_add(network->graph, y, vector(network, part, true, outputs)) : y;
+    if (has_bias(network, part)) y = weft_add(network->graph, y, vector(network, part, true, outputs));
+    return label(network, weft_part_name(part), y);
 }
 
 weft_value weft_project_heads(weft_network *network, weft_value x, weft_part part, int64_t heads, int64_t width)
@@ -128,7 +154,9 @@ weft_value weft_residual(weft_network *network, weft_value x, weft_value change)
     weft_graph *graph = network->graph;
     if (weft_size_of(graph, x, 0).expression != weft_size_of(graph, change, 0).expression)
         x = weft_gather_rows(graph, x, network->wanted);
-    return weft_add(graph, x, change);
+    char what[32];
+    snprintf(what, sizeof what, "residual_%d", ++network->residuals);
+    return label(network, what, weft_add(graph, x, change));
 }
 
 /* ---- Rotary positions ---- */
@@ -140,7 +168,7 @@ static void add_rope_tables(weft_network *network)
     const weft_rope_config *rope = &network->config->rope;
     int64_t pairs = rope->width / 2;
     weft_tensor tensor = {
-        "rope_frequencies", WEFT_F32, 1, {pairs}, rope->frequencies, .bytes = (size_t)pairs * sizeof(float)};
+        WEFT_ROPE_FREQUENCIES, WEFT_F32, 1, {pairs}, rope->frequencies, .bytes = (size_t)pairs * sizeof(float)};
     if (weft_weights_add(&network->weights, &tensor, &network->error) != WEFT_OK) return;
     weft_value frequencies = weft_weight(graph, tensor.name, WEFT_F32, WEFT_SHAPE(weft_fixed(pairs)));
     if (has(network, WEFT_ROPE_DIVISORS, false))
@@ -164,16 +192,12 @@ weft_value weft_rotate(weft_network *network, weft_value heads)
 static weft_value cache(weft_network *network, const char *what, weft_type type, weft_value rows)
 {
     weft_graph *graph = network->graph;
-    const weft_network_sizes *sizes = &network->sizes;
-    int64_t heads = network->config->key_heads;
+    weft_dim heads = weft_fixed(network->config->key_heads), page_size = weft_fixed(network->config->page_size);
     weft_dim width = weft_size_of(graph, rows, -1);
-    char name[64];
-    snprintf(name, sizeof name, "blk.%" PRId64 ".%s", network->layer, what);
-
-    weft_shape shape = WEFT_SHAPE(weft_fixed(sizes->pages), weft_fixed(heads), weft_fixed(sizes->page_size), width);
-    weft_value state = weft_state(graph, name, type, shape);
-    weft_value slots =
-        weft_reshape(graph, state, WEFT_SHAPE(weft_fixed(sizes->pages * heads * sizes->page_size), width));
+    weft_shape shape = WEFT_SHAPE(network->page_count, heads, page_size, width);
+    weft_value state = weft_state(graph, name_in_layer(network, what).text, type, shape);
+    weft_dim slot_count = weft_dim_mul(graph, network->page_count, weft_dim_mul(graph, heads, page_size));
+    weft_value slots = weft_reshape(graph, state, WEFT_SHAPE(slot_count, width));
     rows = weft_reshape(graph, rows, WEFT_SHAPE(weft_size_of(graph, network->slots, 0), width));
     return weft_transpose(graph, weft_scatter_rows(graph, slots, rows, network->slots), 1, 2);
 }
@@ -191,20 +215,31 @@ weft_value weft_attend(weft_network *network, weft_value queries, weft_value key
     }
     weft_value heads = weft_attention(graph, queries, keys, values, ranges,
                                       WEFT_OPTIONS(weft_attention_options, .pages = network->pages));
+    label(network, "attention", heads);
     weft_shape joined = WEFT_SHAPE(weft_size_of(graph, heads, 0), weft_fixed(config->heads * config->value_width));
     return weft_project(network, weft_reshape(graph, heads, joined), WEFT_ATTENTION_OUTPUT, config->width);
 }
 
 /* ---- The whole graph ---- */
 
+void weft_network_ranges(const weft_network_sizes *sizes, weft_symbol_range ranges[WEFT_NETWORK_SYMBOLS])
+{
+    ranges[0] = (weft_symbol_range){"tokens", 1, sizes->batch};
+    ranges[1] = (weft_symbol_range){"wanted", 0, sizes->logit_rows};
+    ranges[2] = (weft_symbol_range){"pages", sizes->pages, sizes->pages};
+    ranges[3] = (weft_symbol_range){"sequences", sizes->sequences, sizes->sequences};
+    ranges[4] = (weft_symbol_range){"pages_of_one", sizes->pages_of_one, sizes->pages_of_one};
+}
+
 static void add_inputs(weft_network *network)
 {
     weft_graph *graph = network->graph;
-    const weft_network_sizes *sizes = &network->sizes;
-    weft_dim tokens = weft_symbol(graph, "tokens", 1, sizes->batch);
-    weft_dim wanted = weft_symbol(graph, "wanted", 0, sizes->logit_rows);
+    weft_dim tokens = weft_symbol(graph, "tokens", 1, WEFT_LARGEST_SIZE);
+    weft_dim wanted = weft_symbol(graph, "wanted", 0, WEFT_LARGEST_SIZE);
+    network->page_count = weft_symbol(graph, "pages", 1, WEFT_MOST_PAGES);
+    weft_dim sequences = weft_symbol(graph, "sequences", 1, WEFT_MOST_SEQUENCES);
     weft_dim slots = weft_dim_mul(graph, tokens, weft_fixed(network->config->key_heads));
-    weft_shape table = WEFT_SHAPE(weft_fixed(sizes->sequences), weft_fixed(sizes->pages_of_one));
+    weft_shape table = WEFT_SHAPE(sequences, weft_symbol(graph, "pages_of_one", 1, WEFT_MOST_PAGES));
     network->tokens = weft_input(graph, "tokens", WEFT_I32, WEFT_SHAPE(tokens));
     network->positions = weft_input(graph, "positions", WEFT_I32, WEFT_SHAPE(tokens));
     network->ranges = weft_input(graph, "ranges", WEFT_I32, WEFT_SHAPE(tokens, weft_fixed(3)));

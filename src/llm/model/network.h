@@ -4,11 +4,18 @@
  * weft_attention takes them, "slots" [tokens * key heads] with the cache row of each token's each head, and "wanted"
  * [wanted] with the tokens that need logits. Its output is "logits" [wanted, vocabulary].
  *
+ * Every size that a context chooses is a symbol, so one graph serves them all. Exported models keep these ports and
+ * symbols, so a context must always be able to drive them.
+ *
  * As in a graph, the first mistake sticks and later blocks do nothing. */
 #ifndef WEFT_LLM_MODEL_NETWORK_H
 #define WEFT_LLM_MODEL_NETWORK_H
 
 #include "llm/model/weights.h"
+
+#define WEFT_ROPE_FREQUENCIES "rope_frequencies"
+
+enum { WEFT_NETWORK_SYMBOLS = 5, WEFT_MOST_SEQUENCES = 1 << 16, WEFT_MOST_PAGES = 1 << 18 };
 
 /* What a context adds to a model's sizes. A layer's keys are [pages, key heads, page size, width], and its values
  * likewise, so that a head reads a page as one run of memory. */
@@ -22,15 +29,20 @@ typedef struct weft_network {
     weft_graph *graph;
     const weft_config *config;
     int64_t layer;
+    int residuals; /* in this layer so far */
     weft_weights weights;
     weft_network_sizes sizes;
+    weft_dim page_count;
     weft_value tokens, positions, ranges, pages, slots, wanted;
     weft_value embedding, cosines, sines;
     weft_part embedding_part;
     weft_error error;
 } weft_network;
 
-/* Builds the graph and lists its weights. Close the network after a failure too. */
+/* The ranges that plan the graph for these sizes. */
+void weft_network_ranges(const weft_network_sizes *sizes, weft_symbol_range ranges[WEFT_NETWORK_SYMBOLS]);
+
+/* Builds the graph and lists its weights. Of `sizes` only the types count. Close the network after a failure too. */
 weft_status weft_network_build(weft_network *network, const weft_architecture *architecture, const weft_config *config,
                                const weft_checkpoint *checkpoint, weft_network_sizes sizes, weft_error *error);
 void weft_network_close(weft_network *network);

@@ -30,6 +30,11 @@ typedef struct label {
     char text[160];
 } label;
 
+const char *weft_part_name(weft_part part)
+{
+    return gguf_parts[part];
+}
+
 static bool is_in_layer(weft_part part)
 {
     return part >= WEFT_ATTENTION_NORM;

@@ -23,6 +23,9 @@ weft_status weft_weights_open(weft_weights *weights, const weft_checkpoint *chec
                               weft_error *error);
 void weft_weights_close(weft_weights *weights);
 
+/* What GGUF calls a part, such as "attn_q". */
+const char *weft_part_name(weft_part part);
+
 /* The tensor as it is stored, or NULL. */
 const weft_tensor *weft_weights_peek(const weft_weights *weights, weft_weight_name name);
 

@@ -2,7 +2,6 @@
 #include "llm/text/json_file.h"
 
 #include "base/error.h"
-#include "base/mapping.h"
 #include "llm/text/unicode.h"
 
 /* It gives up with WEFT_CORRUPT and no message at anything but plain JSON of the usual shape. */
@@ -155,10 +154,10 @@ static int append_dump(const char *text, size_t length, void *bytes)
 }
 
 /* Lets jansson name the fault, or write as plain JSON what was not. */
-static weft_status scan_rewritten(weft_tokenizer_file *file, const weft_mapping *mapping, weft_error *error)
+static weft_status scan_rewritten(weft_tokenizer_file *file, weft_slice given, weft_error *error)
 {
     json_t *whole = NULL;
-    WEFT_TRY(weft_json_read(mapping->data, mapping->bytes, &whole, error));
+    WEFT_TRY(weft_json_read(given.text, given.length, &whole, error));
     weft_bytes text = {0};
     bool written = json_dump_callback(whole, append_dump, &text, JSON_COMPACT) == 0;
     json_decref(whole);
@@ -170,21 +169,18 @@ static weft_status scan_rewritten(weft_tokenizer_file *file, const weft_mapping 
     return WEFT_FAIL(error, status, "model.vocab must hold ids from 0 up, and model.merges strings or pairs of them");
 }
 
-weft_status weft_tokenizer_file_read(weft_tokenizer_file *file, const char *path, weft_error *error)
+weft_status weft_tokenizer_file_read(weft_tokenizer_file *file, weft_slice text, weft_error *error)
 {
     *file = (weft_tokenizer_file){0};
-    weft_mapping mapping = {0};
-    WEFT_TRY(weft_mapping_open(&mapping, path, error));
     weft_error first_error = {0};
-    weft_status status = scan_text(file, (weft_slice){(const char *)mapping.data, mapping.bytes}, &first_error);
+    weft_status status = scan_text(file, text, &first_error);
     if (status == WEFT_CORRUPT) {
         weft_tokenizer_file_clear(file);
-        status = scan_rewritten(file, &mapping, error);
+        status = scan_rewritten(file, text, error);
     } else if (status != WEFT_OK && error) {
         *error = first_error;
     }
-    weft_mapping_close(&mapping);
-    return weft_prefix_error(error, status, "%s", path);
+    return status;
 }
 
 void weft_tokenizer_file_clear(weft_tokenizer_file *file)

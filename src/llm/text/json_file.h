@@ -13,8 +13,8 @@ typedef struct weft_tokenizer_file {
     weft_strings merges;     /* two for each: a pair, or "LEFT RIGHT" and an empty one */
 } weft_tokenizer_file;
 
-/* Takes all that weft_json_read_file does. Errors name the file. Clear `file` whether or not this fails. */
-weft_status weft_tokenizer_file_read(weft_tokenizer_file *file, const char *path, weft_error *error);
+/* Takes all that weft_json_read does. Errors name no file. Clear `file` whether or not this fails. */
+weft_status weft_tokenizer_file_read(weft_tokenizer_file *file, weft_slice text, weft_error *error);
 void weft_tokenizer_file_clear(weft_tokenizer_file *file);
 
 /* Members of an object. One that is absent or null leaves the default in `result`. WEFT_CORRUPT names the key. */

@@ -4,6 +4,7 @@
 
 #include "llm/text/added.h"
 #include "llm/text/bpe.h"
+#include "llm/text/folder.h"
 #include "llm/text/wordpiece.h"
 
 /* How a vocabulary spells text. */
@@ -32,7 +33,7 @@ struct weft_tokenizer {
 
 /* The readers. Their errors name the file. */
 weft_status weft_tokenizer_read_gguf(weft_tokenizer *tokenizer, const struct weft_gguf *gguf, weft_error *error);
-weft_status weft_tokenizer_read_folder(weft_tokenizer *tokenizer, const char *folder, weft_error *error);
+weft_status weft_tokenizer_read_folder(weft_tokenizer *tokenizer, const weft_folder *folder, weft_error *error);
 
 /* WEFT_INVALID for an id outside the vocabulary. */
 weft_status weft_tokenizer_check_token(const weft_tokenizer *tokenizer, int32_t token, weft_error *error);

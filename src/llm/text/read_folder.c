@@ -2,29 +2,29 @@
 #include "base/error.h"
 #include "llm/text/read_json.h"
 
-/* Where they disagree on a token, the earlier holds. Every EOS that any of them names ends a generation. */
-static const char *const setting_files[] = {"tokenizer_config.json", "special_tokens_map.json",
-                                            "generation_config.json", "config.json"};
+#include <errno.h>
 
 typedef struct folder_files {
     weft_tokenizer_file tokenizer;
-    json_t *settings[WEFT_COUNT(setting_files)]; /* NULL for a file that is absent */
+    json_t *settings[WEFT_FOLDER_FILE_COUNT]; /* from 1 on; NULL for a file that is absent */
 } folder_files;
 
-static weft_status read_files(folder_files *files, const char *folder, weft_error *error)
+static weft_status blame(const weft_folder *folder, size_t file, weft_status status, weft_error *error)
 {
-    char *path = weft_format_string(error, "%s/tokenizer.json", folder);
-    weft_status status = path ? weft_tokenizer_file_read(&files->tokenizer, path, error) : WEFT_NO_MEMORY;
-    weft_free(path);
-    for (size_t i = 0; status == WEFT_OK && i < WEFT_COUNT(setting_files); i++) {
-        weft_error cause = {0};
-        path = weft_format_string(&cause, "%s/%s", folder, setting_files[i]);
-        status = path ? weft_json_read_file(path, &files->settings[i], &cause) : WEFT_NO_MEMORY;
-        weft_free(path);
-        if (status == WEFT_NOT_FOUND) status = WEFT_OK;
-        else if (status != WEFT_OK && error) *error = cause;
-    }
-    return status;
+    return weft_prefix_error(error, status, "%s/%s", folder->path, weft_folder_file_name(file));
+}
+
+static weft_status read_files(folder_files *files, const weft_folder *folder, weft_error *error)
+{
+    const weft_gguf_string *texts = folder->files;
+    if (!texts[0].text) return weft_fail_errno(error, ENOENT, "%s/%s", folder->path, weft_folder_file_name(0));
+    weft_slice first = {texts[0].text, texts[0].length};
+    WEFT_TRY(blame(folder, 0, weft_tokenizer_file_read(&files->tokenizer, first, error), error));
+    for (size_t i = 1; i < WEFT_FOLDER_FILE_COUNT; i++)
+        if (texts[i].text)
+            WEFT_TRY(
+                blame(folder, i, weft_json_read(texts[i].text, texts[i].length, &files->settings[i], error), error));
+    return WEFT_OK;
 }
 
 /* A token is a string, or an object with one as its content. Leaves `token` alone if there is none. */
@@ -81,28 +81,25 @@ static weft_status read_additions(weft_tokenizer_info *info, const json_t *setti
     return WEFT_OK;
 }
 
-static weft_status interpret(weft_tokenizer *tokenizer, const folder_files *files, const char *folder,
+static weft_status interpret(weft_tokenizer *tokenizer, const folder_files *files, const weft_folder *folder,
                              weft_error *error)
 {
-    const json_t *configuration = files->settings[0];
+    const json_t *configuration = files->settings[1];
     json_t *later_tokens = weft_member(configuration, "added_tokens_decoder");
     weft_status status = weft_read_json_model(tokenizer, &files->tokenizer, later_tokens, error);
     if (status == WEFT_OK) status = weft_read_json_steps(tokenizer, files->tokenizer.root, error);
-    WEFT_TRY(weft_prefix_error(error, status, "%s/tokenizer.json", folder));
-    for (size_t i = 0; i < WEFT_COUNT(setting_files); i++) {
-        status = read_settings(tokenizer, files->settings[i], error);
-        WEFT_TRY(weft_prefix_error(error, status, "%s/%s", folder, setting_files[i]));
-    }
-    status = read_additions(&tokenizer->info, configuration, error);
-    return weft_prefix_error(error, status, "%s/%s", folder, setting_files[0]);
+    WEFT_TRY(blame(folder, 0, status, error));
+    for (size_t i = 1; i < WEFT_FOLDER_FILE_COUNT; i++)
+        WEFT_TRY(blame(folder, i, read_settings(tokenizer, files->settings[i], error), error));
+    return blame(folder, 1, read_additions(&tokenizer->info, configuration, error), error);
 }
 
-weft_status weft_tokenizer_read_folder(weft_tokenizer *tokenizer, const char *folder, weft_error *error)
+weft_status weft_tokenizer_read_folder(weft_tokenizer *tokenizer, const weft_folder *folder, weft_error *error)
 {
     folder_files files = {0};
     weft_status status = read_files(&files, folder, error);
     if (status == WEFT_OK) status = interpret(tokenizer, &files, folder, error);
     weft_tokenizer_file_clear(&files.tokenizer);
-    for (size_t i = 0; i < WEFT_COUNT(setting_files); i++) json_decref(files.settings[i]);
+    for (size_t i = 0; i < WEFT_FOLDER_FILE_COUNT; i++) json_decref(files.settings[i]);
     return status;
 }

@@ -123,14 +123,23 @@ static weft_status derive(weft_tokenizer *tokenizer, weft_error *error)
     return list_texts(tokenizer, error);
 }
 
+static weft_status read_source(weft_tokenizer *tokenizer, const char *path, const weft_gguf *gguf, weft_error *error)
+{
+    weft_folder folder = gguf ? weft_folder_within(gguf) : (weft_folder){0};
+    if (gguf && !folder.files[0].text) return weft_tokenizer_read_gguf(tokenizer, gguf, error);
+    weft_status status = gguf ? WEFT_OK : weft_folder_open(&folder, path, error);
+    if (status == WEFT_OK) status = weft_tokenizer_read_folder(tokenizer, &folder, error);
+    weft_folder_close(&folder);
+    return status;
+}
+
 /* Reads `gguf`, or without one the folder at `path`. */
 static weft_tokenizer *load(const char *path, const weft_gguf *gguf, weft_error *error)
 {
     weft_tokenizer *tokenizer = weft_allocate(1, sizeof *tokenizer, error);
     if (!tokenizer) return NULL;
     tokenizer->info.bos = tokenizer->info.eos = tokenizer->bpe.unknown = WEFT_NO_TOKEN;
-    weft_status status =
-        gguf ? weft_tokenizer_read_gguf(tokenizer, gguf, error) : weft_tokenizer_read_folder(tokenizer, path, error);
+    weft_status status = read_source(tokenizer, path, gguf, error);
     if (status == WEFT_OK) status = weft_prefix_error(error, derive(tokenizer, error), "%s", path);
     if (status == WEFT_OK) return tokenizer;
     weft_tokenizer_free(tokenizer);

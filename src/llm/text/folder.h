@@ -1,0 +1,30 @@
+/* The files that make a Hugging Face tokenizer, in their folder or as string entries of an exported model. */
+#ifndef WEFT_LLM_TEXT_FOLDER_H
+#define WEFT_LLM_TEXT_FOLDER_H
+
+#include "base/mapping.h"
+
+#include <weft/gguf.h>
+
+/* tokenizer.json is the first, and the others are settings. */
+enum { WEFT_FOLDER_FILE_COUNT = 5 };
+
+/* The permanent keys of the entries: WEFT_FOLDER_PREFIX, then the file's name. */
+#define WEFT_FOLDER_PREFIX "tokenizer.files."
+extern const char *const weft_folder_keys[WEFT_FOLDER_FILE_COUNT];
+
+typedef struct weft_folder {
+    const char *path;                               /* borrowed */
+    weft_gguf_string files[WEFT_FOLDER_FILE_COUNT]; /* with NULL text where one is absent */
+    weft_mapping mappings[WEFT_FOLDER_FILE_COUNT];
+} weft_folder;
+
+/* Errors name the file. Close the folder after a failure too. */
+weft_status weft_folder_open(weft_folder *folder, const char *path, weft_error *error);
+/* Borrows the entries. */
+weft_folder weft_folder_within(const weft_gguf *gguf);
+void weft_folder_close(weft_folder *folder);
+
+const char *weft_folder_file_name(size_t index);
+
+#endif
