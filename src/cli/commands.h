@@ -7,7 +7,7 @@
 #include <weft/llm.h>
 
 /* Bits, so that a flag can name the commands that take it. */
-enum { RUN = 1, TOKENIZE = 2, LOGITS = 4, BENCH = 8, INSPECT = 16, DEVICES = 32, EXPORT = 1024 };
+enum { RUN = 1, TOKENIZE = 2, LOGITS = 4, BENCH = 8, INSPECT = 16, DEVICES = 32, EXPORT = 512 };
 
 enum { PLAN = 1 << 10 };
 
