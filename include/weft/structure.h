@@ -59,6 +59,13 @@ WEFT_API weft_value weft_graph_find(const weft_graph *graph, const char *name);
  * already, and is left alone. WEFT_NOT_FOUND does not stick to the graph. */
 WEFT_API weft_status weft_tap(weft_graph *graph, const char *name, weft_error *error);
 
+/* A new graph of one node alone, at the sizes that weft_shape_sizes gives, for the caller to free. The node keeps its
+ * weights, and its views' strides. What node 7 made, or held as an input or a state, is the input "%7", or the state
+ * "%7" if this node writes it; any other result of node 12 is the output "%12". WEFT_INVALID for a leaf or a view, and
+ * the errors of weft_shape_sizes. */
+WEFT_API weft_graph *weft_graph_excerpt(const weft_graph *graph, weft_value value, const weft_symbol_range *ranges,
+                                        size_t range_count, weft_error *error);
+
 /* ---- As bytes, which docs/weft-files.md describes ---- */
 
 /* Gives `*bytes` bytes to release with weft_free, or NULL with the graph's mistake. The same graph gives the same

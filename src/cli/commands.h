@@ -7,11 +7,16 @@
 #include <weft/llm.h>
 
 /* Bits, so that a flag can name the commands that take it. */
-enum { RUN = 1, TOKENIZE = 2, LOGITS = 4, BENCH = 8, INSPECT = 16, DEVICES = 32, EXPORT = 512 };
-
-enum { PLAN = 1 << 10 };
+enum { RUN = 1, TOKENIZE = 2, LOGITS = 4, BENCH = 8, INSPECT = 16, DEVICES = 32, PLAN = 64, EXPORT = 128, EVAL = 256 };
 
 typedef WEFT_ARRAY(int64_t) cli_list;
+
+typedef struct cli_pair {
+    char *name;
+    const char *value; /* NULL if there was no '=' */
+} cli_pair;
+
+typedef WEFT_ARRAY(cli_pair) cli_pairs;
 
 /* The device flags, as weft_placer_options has them. */
 typedef struct cli_placement {
@@ -26,8 +31,10 @@ typedef struct cli_placement {
 /* Each field is what a row of the table in flags.c gave, or that row's default. */
 typedef struct cli_arguments {
     const char *model, *prompt, *prompt_file, *output, *format;
-    const char *trace;
-    bool profile;
+    cli_pairs inputs, outputs, symbols;
+    double tolerance;
+    const char *compare, *trace;
+    bool profile, dot;
     cli_placement placement;
     int64_t offload_batch;
     bool no_mmap;
@@ -51,6 +58,6 @@ typedef struct cli_command {
 
 extern const cli_command cli_export;
 extern const cli_command cli_run, cli_tokenize, cli_logits, cli_bench, cli_inspect, cli_devices;
-extern const cli_command cli_plan;
+extern const cli_command cli_plan, cli_eval;
 
 #endif

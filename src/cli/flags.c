@@ -2,6 +2,7 @@
 #include "cli/flags.h"
 
 #include "base/error.h"
+#include "cli/pairs.h"
 #include "cli/placement.h"
 
 #include <errno.h>
@@ -28,7 +29,7 @@ typedef struct flag {
 #define AT(member) .offset = offsetof(cli_arguments, member)
 #define COMPUTING (RUN | LOGITS | BENCH | PLAN)
 /* Those that compute nothing take the device flags too, so that one set of flags serves every command. */
-#define PLACING (COMPUTING | TOKENIZE | INSPECT)
+#define PLACING (COMPUTING | EVAL | TOKENIZE | INSPECT)
 #define EVERY (~0U)
 #define MANY INT32_MAX
 
@@ -36,6 +37,7 @@ typedef struct flag {
 static const flag flags[] = {
     {"-m, --model", "MODEL", COMPUTING | TOKENIZE | INSPECT | EXPORT, TEXT, AT(model),
      "a GGUF or .weft file, a Hugging Face folder or hf:OWNER/NAME[:QUANT]", .required = true},
+    {"-m, --model", "FILE.weft", EVAL, TEXT, AT(model), "the graph; -m may be left out", .required = true},
     {"-p, --prompt", "TEXT", RUN | TOKENIZE, TEXT, AT(prompt), "the text, exactly as it is given"},
     {"-f, --file", "FILE", RUN, TEXT, AT(prompt_file), "a text file, without its last line end; - is standard input"},
     {"-f, --file", "FILE", TOKENIZE, TEXT, AT(prompt_file), "a file's exact bytes; - is standard input"},
@@ -60,14 +62,23 @@ static const flag flags[] = {
 
     {"-o, --output", "FILE", EXPORT, TEXT, AT(output), "the .weft file to write", .required = true},
     {"--external-weights", NULL, EXPORT, SWITCH, AT(external_weights), "leave the weights in the model's GGUF file"},
-    {"--verify", NULL, COMPUTING | EXPORT | INSPECT, SWITCH, AT(verify), "check every byte of a .weft file's weights"},
+    {"--verify", NULL, COMPUTING | EVAL | EXPORT | INSPECT, SWITCH, AT(verify), "check every byte of a .weft file's weights"},
 
     {"-p, --n-prompt", "N,...", BENCH, LIST, AT(prompt_lengths), "prompt lengths; 0 for none", "512", 0, MANY},
     {"-n, --n-gen", "N,...", BENCH, LIST, AT(generation_lengths), "generation lengths; 0 for none", "128", 0, MANY},
     {"-d, --n-depth", "N,...", BENCH, LIST, AT(depths), "tokens in the context before each test", "0", 0, MANY},
     {"-r, --repetitions", "N", BENCH, INTEGER, AT(repetitions), "of each test", "5", 1, MANY},
     {"-o, --output", "md|json", BENCH, WORD, AT(format), "a Markdown table, or JSON", "md"},
-    {"--no-warmup", NULL, BENCH, SWITCH, AT(no_warmup), "skip the untimed run before each test"},
+    {"--no-warmup", NULL, BENCH | EVAL, SWITCH, AT(no_warmup), "skip the untimed run before each test"},
+
+    {"-i, --input", "NAME=VALUES", EVAL, TEXT, .read = cli_add_input, .help = "1,2,3 or [[1,2],[3,4]] or FILE.npy"},
+    {"--symbol", "NAME=N", EVAL, TEXT, .read = cli_add_symbol, .help = "a size that no input gives"},
+    {"-o, --output", "NAME[=FILE.npy]", EVAL, TEXT, .read = cli_add_output,
+     .help = "an output, a state, a label or a node such as %12, to summarize and perhaps write"},
+    {"-r, --repetitions", "N", EVAL, INTEGER, AT(repetitions), "timed runs", "16", 1, MANY},
+    {"--compare", "DEVICE", EVAL, TEXT, AT(compare), "name the first node that this device computes differently"},
+    {"--tolerance", "X", EVAL, REAL, AT(tolerance), "as a share of a node's largest value; 0 to go by its types", "0", 0, 1},
+    {"--dot", NULL, INSPECT, SWITCH, AT(dot), "draw a .weft file's graph for Graphviz, with repeated layers folded"},
 
     {"-c, --ctx-size", "N", RUN | LOGITS | PLAN, INTEGER, AT(context), "the context in tokens; 0 for the model's", "0", 0,
      INFINITY},
@@ -79,7 +90,7 @@ static const flag flags[] = {
     {"-ctv, --cache-type-v", "TYPE", COMPUTING | EXPORT, CACHE_TYPE, AT(value_type), "of values; likewise"},
     {"-t, --threads", "N", PLACING & ~BENCH, INTEGER, AT(threads), "0 for one on each CPU", "0", -1, MANY},
     {"-t, --threads", "N,...", BENCH, LIST, AT(thread_counts), "0 for one on each CPU", "0", -1, MANY},
-    {"-nr, --no-repack", NULL, COMPUTING, SWITCH, AT(no_pack), "use weights as the file has them: slower, but shared"},
+    {"-nr, --no-repack", NULL, COMPUTING | EVAL, SWITCH, AT(no_pack), "use weights as the file has them: slower, but shared"},
 
     {"-dev, --device", "NAME,...", PLACING, TEXT, .read = cli_read_devices,
      .help = "of `weft devices`, or none for the CPU alone (default: the automatic ones)"},
@@ -95,8 +106,8 @@ static const flag flags[] = {
      "from this batch on, stream the CPU's weights to a device; 0 never, -1 by measured rates", "-1", -1, MANY},
     {"--no-mmap", NULL, PLACING, SWITCH, AT(no_mmap), "read the weights instead of using the file's pages"},
 
-    {"--profile", NULL, RUN | BENCH, SWITCH, AT(profile), "print time, GB/s and GFLOP/s by op on stderr"},
-    {"--trace", "FILE", RUN | BENCH, TEXT, AT(trace), "write a timeline that Perfetto opens"},
+    {"--profile", NULL, RUN | BENCH | EVAL, SWITCH, AT(profile), "print time, GB/s and GFLOP/s by op on stderr"},
+    {"--trace", "FILE", RUN | BENCH | EVAL, TEXT, AT(trace), "write a timeline that Perfetto opens"},
 
     {"--json", NULL, PLAN | DEVICES, SWITCH, AT(json), "print JSON"},
     {"-v, --verbose", NULL, EVERY, SWITCH, AT(verbose), "say more on stderr"},
@@ -187,7 +198,7 @@ static weft_status read_flag(const cli_command *command, char ***words, cli_argu
                              weft_error *error)
 {
     const char *word = *(*words)++;
-    if (word[0] != '-' && command->bit == INSPECT && !arguments->model) {
+    if (word[0] != '-' && (command->bit & (INSPECT | EVAL)) && !arguments->model) {
         given[find_flag(command, "-m", 2) - flags] = true;
         arguments->model = word;
         return WEFT_OK;
@@ -231,6 +242,7 @@ weft_status cli_parse(const cli_command *command, char **words, cli_arguments *a
 void cli_release_arguments(cli_arguments *arguments)
 {
     cli_release_placement(&arguments->placement);
+    cli_release_pairs(arguments);
     for (const flag *row = flags; row < FLAGS_END; row++) {
         if (row->kind != LIST) continue;
         cli_list *list = (cli_list *)((char *)arguments + row->offset);

@@ -1,8 +1,9 @@
-/* weft inspect: summarizes a GGUF, safetensors or npy file, or a Hugging Face folder. */
+/* weft inspect: summarizes XX a Hugging Face folder. */
 #include "base/error.h"
 #include "base/identify.h"
 #include "base/mapping.h"
 #include "cli/commands.h"
+#include "cli/graphs.h"
 #include "cli/output.h"
 
 #include <weft/gguf.h>
@@ -165,6 +166,34 @@ static weft_status inspect_npy(const char *path, weft_error *error)
     return WEFT_OK;
 }
 
+static weft_status print_archive(const weft_archive_info *info, weft_error *error)
+{
+    const weft_gguf_info *file = weft_gguf_describe(info->file);
+    print_path(file->path);
+    printf("format: weft version %u, %s\n", info->version, cli_format_bytes(file->file_bytes).text);
+    if (info->external) {
+        printf("external weights: ");
+        cli_print_padded(weft_gguf_describe(info->external)->path, 0);
+        putchar('\n');
+    }
+    WEFT_TRY(cli_print_signature(info, error));
+    printf("\nmetadata: %zu\n", info->metadata.count);
+    for (size_t i = 0; i < info->metadata.count; i++) print_entry(&info->metadata.items[i]);
+    print_tensors(info->weights);
+    return WEFT_OK;
+}
+
+static weft_status inspect_archive(const char *path, const cli_arguments *arguments, weft_error *error)
+{
+    weft_archive *archive =
+        weft_archive_open(path, WEFT_OPTIONS(weft_archive_options, .verify = arguments->verify), error);
+    if (!archive) return error->code;
+    const weft_archive_info *info = weft_archive_describe(archive);
+    weft_status status = arguments->dot ? cli_draw_graph(info->graph, error) : print_archive(info, error);
+    weft_archive_close(archive);
+    return status;
+}
+
 static weft_status inspect_path(const char *path, weft_error *error)
 {
     struct stat about;
@@ -188,10 +217,11 @@ static weft_status inspect(const cli_arguments *arguments, weft_error *error)
     char *path = weft_hub_resolve(arguments->model, WEFT_OPTIONS(weft_hub_options, .progress = cli_progress()), error);
     if (!path) return error->code;
     cli_clear_progress();
-    weft_status status = inspect_path(path, error);
+    bool has_graph = arguments->dot || weft_is_archive(path);
+    weft_status status = has_graph ? inspect_archive(path, arguments, error) : inspect_path(path, error);
     weft_free(path);
     return status;
 }
 
 const cli_command cli_inspect = {"inspect", INSPECT, "(FILE | MODEL)",
-                                 "Summarize a GGUF, safetensors or npy file, or a model", inspect};
+                                 "Summarize a .weft, GGUF, safetensors or npy file, or a model", inspect};

@@ -11,6 +11,7 @@
 #include <errno.h>
 #include <inttypes.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
@@ -65,6 +66,18 @@ int cli_print_escaped(const char *text, size_t length)
 void cli_print_padded(const char *text, int width)
 {
     printf("%*s", (int)weft_max(0, width - escape(stdout, text, strlen(text), false)), "");
+}
+
+char *cli_escape(const char *text, weft_error *error)
+{
+    char *written = NULL, *escaped = NULL;
+    size_t length = 0;
+    FILE *stream = open_memstream(&written, &length);
+    if (stream) escape(stream, text, strlen(text), false);
+    if (stream && fclose(stream) == 0) escaped = weft_copy_bytes(written, length, error);
+    else weft_fail_errno(error, ENOMEM, "cannot escape a name");
+    free(written);
+    return escaped;
 }
 
 void cli_write_json_string(FILE *stream, const char *text)

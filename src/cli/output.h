@@ -16,6 +16,8 @@ weft_status cli_flush(weft_error *error);
 int cli_print_escaped(const char *text, size_t length);
 /* The same for a C string, followed by spaces up to `width`. */
 void cli_print_padded(const char *text, int width);
+/* The same as a string, to release with weft_free. */
+char *cli_escape(const char *text, weft_error *error);
 /* A JSON string with its quotes, in which bytes that are not UTF-8 become U+FFFD. */
 void cli_print_json_string(const char *text);
 void cli_write_json_string(FILE *stream, const char *text);

@@ -42,6 +42,11 @@ weft_status weft_check_symbol(const weft_symbol_entry *symbol, int64_t value, we
 weft_status weft_read_maximums(const weft_graph *graph, const weft_symbol_range *ranges, size_t count, int64_t *symbols,
                                weft_error *error);
 
+/* Each expression's value, with the symbols at their ranges' maximums or else at their own. Release `*values` with
+ * weft_free, also after a failure. */
+weft_status weft_evaluate_at(const weft_graph *graph, const weft_symbol_range *ranges, size_t count, int64_t **values,
+                             weft_error *error);
+
 /* The one dimension with this content. It is 0 after a failure. */
 weft_dim weft_intern_expression(weft_graph *graph, weft_expression expression);
 

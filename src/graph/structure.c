@@ -86,17 +86,25 @@ weft_status weft_read_maximums(const weft_graph *graph, const weft_symbol_range 
     return WEFT_OK;
 }
 
+weft_status weft_evaluate_at(const weft_graph *graph, const weft_symbol_range *ranges, size_t count, int64_t **values,
+                             weft_error *error)
+{
+    *values = weft_allocate(graph->expressions.count + graph->symbols.count, sizeof **values, error);
+    if (!*values) return WEFT_NO_MEMORY;
+    int64_t *symbols = *values + graph->expressions.count;
+    for (size_t i = 0; i < graph->symbols.count; i++) symbols[i] = graph->symbols.items[i].bounds.maximum;
+    WEFT_TRY(weft_read_maximums(graph, ranges, count, symbols, error));
+    weft_evaluate(graph->expressions.items, graph->expressions.count, symbols, *values);
+    return WEFT_OK;
+}
+
 weft_status weft_shape_sizes(const weft_graph *graph, weft_shape shape, const weft_symbol_range *ranges,
                              size_t range_count, int64_t sizes[WEFT_MAX_RANK], weft_error *error)
 {
     WEFT_TRY(weft_graph_status(graph, error));
     if (!is_shape_of(graph, &shape)) return WEFT_FAIL(error, WEFT_INVALID, "the shape comes from another graph");
-    int64_t *values = weft_allocate(graph->expressions.count + graph->symbols.count, sizeof *values, error);
-    if (!values) return WEFT_NO_MEMORY;
-    int64_t *symbols = values + graph->expressions.count;
-    for (size_t i = 0; i < graph->symbols.count; i++) symbols[i] = graph->symbols.items[i].bounds.maximum;
-    weft_status status = weft_read_maximums(graph, ranges, range_count, symbols, error);
-    weft_evaluate(graph->expressions.items, graph->expressions.count, symbols, values);
+    int64_t *values = NULL;
+    weft_status status = weft_evaluate_at(graph, ranges, range_count, &values, error);
     for (int axis = 0; status == WEFT_OK && axis < shape.rank; axis++)
         sizes[axis] = weft_dim_value(shape.dims[axis], values);
     weft_free(values);

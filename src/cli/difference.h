@@ -1,0 +1,21 @@
+/* How far apart two results are, and how far rounding alone can put them. */
+#ifndef WEFT_CLI_DIFFERENCE_H
+#define WEFT_CLI_DIFFERENCE_H
+
+#include "cli/values.h"
+
+typedef struct cli_difference {
+    /* The widest gap, as a share of the largest finite magnitude on either side. It is infinite where a NaN or an
+     * infinity meets anything else. */
+    double share;
+    size_t index;
+    cli_number first, second;
+} cli_difference;
+
+/* The tensors have one type and shape. */
+cli_difference cli_measure_difference(const weft_tensor *first, const weft_tensor *second);
+
+/* For a node that two devices compute from the same operands. */
+double cli_tolerance(const weft_graph *graph, weft_value node);
+
+#endif
