@@ -9,7 +9,7 @@ extern const char gpu_text_common[];
 #define DECLARE(NAME, name) extern const char gpu_text_##name[];
 GPU_KERNELS(DECLARE)
 
-#define SOURCE(NAME, own) {.name = "weft_" #own, .common = gpu_text_common, .text = gpu_text_##own},
+#define SOURCE(NAME, own) {.name = #own "_kernel", .common = gpu_text_common, .text = gpu_text_##own},
 static const gpu_source sources[] = {GPU_KERNELS(SOURCE)};
 
 static weft_status build(gpu_kernels *kernels, const gpu_runtime *runtime, void *context, int number, weft_error *error)
@@ -22,7 +22,7 @@ static weft_status build(gpu_kernels *kernels, const gpu_runtime *runtime, void 
         kernel->group_size = source.group_size;
         if (kernel->handle) return WEFT_OK;
     }
-    return WEFT_FAIL(error, WEFT_UNSUPPORTED, "the device cannot run kernel %s, even in groups of %d", source.name,
+    return WEFT_FAIL(error, WEFT_UNSUPPORTED, "the device cannot run %s, even in groups of %d", source.name,
                      GPU_LEAST_GROUP);
 }
 

@@ -107,7 +107,7 @@ weft_status opencl_build(void *context, const gpu_source *source, void **kernel,
     cl_kernel made = cached ? load(&job, &entry) : NULL;
     if (!made) {
         weft_status status = build_anew(&job, cached && weft_cache_is_writable(&entry) ? &entry : NULL, &made, error);
-        WEFT_TRY(weft_prefix_error(error, status, "%s: kernel %s", hardware->name, job.name));
+        WEFT_TRY(weft_prefix_error(error, status, "%s: %s", hardware->name, job.name));
     }
     *kernel = fits(hardware, made, source->group_size) ? made : NULL;
     if (!*kernel) opencl.ReleaseKernel(made);

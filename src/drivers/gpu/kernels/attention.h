@@ -124,7 +124,7 @@ FUNCTION bool score_key(gpu_attention p, GLOBAL const uint8_t *queries, GLOBAL c
 }
 
 FUNCTION void add_values(gpu_attention p, GLOBAL const uint8_t *values, LOCAL const int64_t *starts,
-                         LOCAL const float *weights, LOCAL const float *fades, int thread, int64_t column,
+                         LOCAL const float *weights, LOCAL const float *fades, int thread_number, int64_t column,
                          PRIVATE run_of_floats *sums)
 {
     UNROLL
@@ -133,7 +133,7 @@ FUNCTION void add_values(gpu_attention p, GLOBAL const uint8_t *values, LOCAL co
         for (int j = 0; j < GPU_RUN; j++) sums[i].of[j] *= fades[i];
     }
     int lanes = (int)p.value_lanes;
-    for (int key = thread / lanes; key < GROUP_SIZE; key += GROUP_SIZE / lanes) {
+    for (int key = thread_number / lanes; key < GROUP_SIZE; key += GROUP_SIZE / lanes) {
         if (starts[key] == GPU_ABSENT) continue;
         run_of_floats run = load_run(p.values.type, values + starts[key], column, p.value_width);
         UNROLL
@@ -147,15 +147,16 @@ FUNCTION void add_values(gpu_attention p, GLOBAL const uint8_t *values, LOCAL co
 
 /* Adds up one query's sums from every slice, and stores them as its result or as this split's part. */
 FUNCTION void store_query(gpu_attention p, GLOBAL uint8_t *result, GLOBAL uint8_t *workspace, LOCAL const float *sums,
-                          int thread, int64_t number, int64_t split, int64_t first_column, float most, float total)
+                          int thread_number, int64_t number, int64_t split, int64_t first_column, float most,
+                          float total)
 {
     int width = (int)p.value_lanes * GPU_RUN;
     int64_t part = p.parts + 4 * (number * p.splits + split) * (p.value_width + 2);
-    if (p.splits > 1 && first_column + thread == 0) {
+    if (p.splits > 1 && first_column + thread_number == 0) {
         AT(float, workspace + part) = most;
         AT(float, workspace + part + 4) = total;
     }
-    for (int i = thread; i < width && first_column + i < p.value_width; i += GROUP_SIZE) {
+    for (int i = thread_number; i < width && first_column + i < p.value_width; i += GROUP_SIZE) {
         float sum = 0;
         for (int slice = i; slice < GROUP_SIZE * GPU_RUN; slice += width) sum += sums[slice];
         if (p.splits > 1) AT(float, workspace + part + 4 * (2 + first_column + i)) = sum;
@@ -165,11 +166,11 @@ FUNCTION void store_query(gpu_attention p, GLOBAL uint8_t *result, GLOBAL uint8_
     }
 }
 
-KERNEL void weft_attention(GLOBAL uint8_t *result, GLOBAL const uint8_t *queries, GLOBAL const uint8_t *keys,
-                           GLOBAL const uint8_t *values, GLOBAL const uint8_t *ranges, GLOBAL const uint8_t *pages,
-                           GLOBAL const uint8_t *mask, GLOBAL const uint8_t *sinks, GLOBAL const uint8_t *slopes,
-                           GLOBAL const uint8_t *positions, GLOBAL uint8_t *workspace, GLOBAL uint8_t *faults,
-                           PARAMETERS(gpu_attention))
+KERNEL void attention_kernel(GLOBAL uint8_t *result, GLOBAL const uint8_t *queries, GLOBAL const uint8_t *keys,
+                             GLOBAL const uint8_t *values, GLOBAL const uint8_t *ranges, GLOBAL const uint8_t *pages,
+                             GLOBAL const uint8_t *mask, GLOBAL const uint8_t *sinks, GLOBAL const uint8_t *slopes,
+                             GLOBAL const uint8_t *positions, GLOBAL uint8_t *workspace, GLOBAL uint8_t *faults,
+                             PARAMETERS(gpu_attention))
 {
     SHARED query tile[TILE];
     SHARED float scores[TILE * GROUP_SIZE]; /* which at the end holds a run of each thread */

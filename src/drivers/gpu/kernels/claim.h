@@ -1,7 +1,7 @@
 /* Finds the last position at which each index of a scatter occurs. One pass clears those entries, and one fills them.
  */
 
-KERNEL void weft_claim(GLOBAL uint8_t *workspace, GLOBAL const uint8_t *indices, PARAMETERS(gpu_claim))
+KERNEL void claim_kernel(GLOBAL uint8_t *workspace, GLOBAL const uint8_t *indices, PARAMETERS(gpu_claim))
 {
     int64_t position = POSITION(p);
     if (position >= p.count) return;

@@ -26,9 +26,9 @@ FUNCTION void multiply_slab(LOCAL const float *xs, LOCAL const float *weights, P
         sums[i / GPU_RUN].of[i % GPU_RUN] += own[i / GPU_RUN].of[i % GPU_RUN];
 }
 
-KERNEL void weft_linear_tiled(GLOBAL uint8_t *result, GLOBAL const uint8_t *x, GLOBAL const uint8_t *weight,
-                              GLOBAL const uint8_t *bias, GLOBAL const uint8_t *factor, GLOBAL const uint8_t *residual,
-                              PARAMETERS(gpu_linear))
+KERNEL void linear_tiled_kernel(GLOBAL uint8_t *result, GLOBAL const uint8_t *x, GLOBAL const uint8_t *weight,
+                                GLOBAL const uint8_t *bias, GLOBAL const uint8_t *factor,
+                                GLOBAL const uint8_t *residual, PARAMETERS(gpu_linear))
 {
     SHARED float slab[SLAB * PITCH];
     SHARED int64_t starts[TILE_ROWS + TILE_COLUMNS];

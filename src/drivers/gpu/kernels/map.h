@@ -30,8 +30,8 @@ FUNCTION float combine_floats(int function, float a, float b)
     }
 }
 
-KERNEL void weft_map(GLOBAL uint8_t *result, GLOBAL const uint8_t *a, GLOBAL const uint8_t *b, GLOBAL const uint8_t *c,
-                     PARAMETERS(gpu_map))
+KERNEL void map_kernel(GLOBAL uint8_t *result, GLOBAL const uint8_t *a, GLOBAL const uint8_t *b,
+                       GLOBAL const uint8_t *c, PARAMETERS(gpu_map))
 {
     int64_t position = POSITION(p), type = p.result.type;
     if (position >= p.count) return;

@@ -1,6 +1,6 @@
 /* Puts the parts of a split attention together in order, with a thread for each element of the result. */
 
-KERNEL void weft_merge_splits(GLOBAL uint8_t *result, GLOBAL const uint8_t *workspace, PARAMETERS(gpu_attention))
+KERNEL void merge_splits_kernel(GLOBAL uint8_t *result, GLOBAL const uint8_t *workspace, PARAMETERS(gpu_attention))
 {
     int64_t number = POSITION(p) / p.value_width, column = POSITION(p) % p.value_width, pitch = p.value_width + 2;
     if (number >= p.rows * p.heads) return;

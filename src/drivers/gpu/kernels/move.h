@@ -1,7 +1,7 @@
 /* Copies, gathers and scatters floats and integers, converting them on the way. */
 
-KERNEL void weft_move(GLOBAL uint8_t *to, GLOBAL const uint8_t *from, GLOBAL const uint8_t *indices,
-                      GLOBAL const uint8_t *workspace, GLOBAL uint8_t *faults, PARAMETERS(gpu_move))
+KERNEL void move_kernel(GLOBAL uint8_t *to, GLOBAL const uint8_t *from, GLOBAL const uint8_t *indices,
+                        GLOBAL const uint8_t *workspace, GLOBAL uint8_t *faults, PARAMETERS(gpu_move))
 {
     int64_t first = POSITION(p) * p.per_thread;
     for (int64_t position = first; position < lesser(first + p.per_thread, p.count); position++) {

@@ -75,8 +75,8 @@ FUNCTION void move_block(gpu_move p, GLOBAL uint8_t *to, GLOBAL const uint8_t *f
         for (int i = 0; i < GPU_BLOCK; i++) store_float(p.to.type, to + (first + i) * p.to_column_stride, values[i]);
 }
 
-KERNEL void weft_move_blocks(GLOBAL uint8_t *to, GLOBAL const uint8_t *from, GLOBAL const uint8_t *indices,
-                             GLOBAL const uint8_t *workspace, GLOBAL uint8_t *faults, PARAMETERS(gpu_move))
+KERNEL void move_blocks_kernel(GLOBAL uint8_t *to, GLOBAL const uint8_t *from, GLOBAL const uint8_t *indices,
+                               GLOBAL const uint8_t *workspace, GLOBAL uint8_t *faults, PARAMETERS(gpu_move))
 {
     int64_t first = POSITION(p) * p.per_thread;
     for (int64_t block = first; block < lesser(first + p.per_thread, p.count); block++) {

@@ -1,7 +1,7 @@
 /* The two norms, with a group for each row. A thread writes only what it alone has read. */
 
-KERNEL void weft_norm(GLOBAL uint8_t *result, GLOBAL const uint8_t *x, GLOBAL const uint8_t *weight,
-                      GLOBAL const uint8_t *bias, PARAMETERS(gpu_rows))
+KERNEL void norm_kernel(GLOBAL uint8_t *result, GLOBAL const uint8_t *x, GLOBAL const uint8_t *weight,
+                        GLOBAL const uint8_t *bias, PARAMETERS(gpu_rows))
 {
     SHARED float scratch[GROUP_SIZE];
     int64_t row = p.header.first_group + GROUP;

@@ -1,6 +1,6 @@
 /* Sums, means, minimums and maximums, with a group for each row. */
 
-KERNEL void weft_reduce(GLOBAL uint8_t *result, GLOBAL const uint8_t *x, PARAMETERS(gpu_rows))
+KERNEL void reduce_kernel(GLOBAL uint8_t *result, GLOBAL const uint8_t *x, PARAMETERS(gpu_rows))
 {
     SHARED float scratch[GROUP_SIZE];
     int64_t row = p.header.first_group + GROUP;

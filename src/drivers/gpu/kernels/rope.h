@@ -1,7 +1,7 @@
 /* Rotary embeddings, with a thread for each pair and for each element past the pairs. */
 
-KERNEL void weft_rope(GLOBAL uint8_t *result, GLOBAL const uint8_t *x, GLOBAL const uint8_t *cosines,
-                      GLOBAL const uint8_t *sines, PARAMETERS(gpu_rope))
+KERNEL void rope_kernel(GLOBAL uint8_t *result, GLOBAL const uint8_t *x, GLOBAL const uint8_t *cosines,
+                        GLOBAL const uint8_t *sines, PARAMETERS(gpu_rope))
 {
     int64_t head = POSITION(p) / (p.width - p.pairs), i = POSITION(p) % (p.width - p.pairs), row = head / p.heads;
     if (row >= p.rows) return;

@@ -1,6 +1,6 @@
 /* Softmax, with a group for each row. A thread writes only what it alone has read, so the result may lie over x. */
 
-KERNEL void weft_softmax(GLOBAL uint8_t *result, GLOBAL const uint8_t *x, PARAMETERS(gpu_rows))
+KERNEL void softmax_kernel(GLOBAL uint8_t *result, GLOBAL const uint8_t *x, PARAMETERS(gpu_rows))
 {
     SHARED float scratch[GROUP_SIZE];
     int64_t row = p.header.first_group + GROUP, type = p.x.type;

@@ -1,6 +1,6 @@
 /* The few largest of each row: its group finds them one after another. */
 
-KERNEL void weft_top_few(GLOBAL uint8_t *result, GLOBAL const uint8_t *x, PARAMETERS(gpu_rows))
+KERNEL void top_few_kernel(GLOBAL uint8_t *result, GLOBAL const uint8_t *x, PARAMETERS(gpu_rows))
 {
     SHARED uint64_t scratch[GROUP_SIZE];
     int64_t row = p.header.first_group + GROUP;

@@ -1,6 +1,6 @@
 /* The many largest of each row: each element's thread counts the elements that come before it. */
 
-KERNEL void weft_top_many(GLOBAL uint8_t *result, GLOBAL const uint8_t *x, PARAMETERS(gpu_rows))
+KERNEL void top_many_kernel(GLOBAL uint8_t *result, GLOBAL const uint8_t *x, PARAMETERS(gpu_rows))
 {
     int64_t row = POSITION(p) / p.columns, column = POSITION(p) % p.columns, place = 0;
     if (row >= p.rows) return;
