@@ -4,8 +4,28 @@
 #include "support/allocations.h"
 
 #include <pthread.h>
+#include <signal.h>
 
 enum { LAUNCHES = 300, THREADS = 3 };
+
+static void on_signal(int number)
+{
+    (void)number;
+}
+
+/* It comes first, since the runtime starts once. */
+TEST(the_programs_signal_handlers_stay_its_own)
+{
+    weft_error error;
+    REQUIRE(signal(SIGINT, on_signal) != SIG_ERR && signal(SIGTERM, SIG_DFL) != SIG_ERR);
+    weft_device *device = open_opencl("opencl", "cache=0");
+    counter *own = counter_new(device, 1, 1);
+    ASSERT_OK(await(device, counter_launch(own, 1), &error));
+    counter_free(own);
+    weft_device_release(device);
+    assert_true(signal(SIGINT, SIG_DFL) == on_signal);
+    assert_true(signal(SIGTERM, SIG_DFL) == SIG_DFL);
+}
 
 TEST(a_grid_may_be_larger_than_one_dispatch)
 {
@@ -133,6 +153,7 @@ TEST(runs_allocate_nothing_and_give_the_same_bits_after_a_bad_index)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(the_programs_signal_handlers_stay_its_own),
         cmocka_unit_test(a_grid_may_be_larger_than_one_dispatch),
         cmocka_unit_test(threads_keep_many_launches_in_flight_and_in_order),
         cmocka_unit_test(a_cancelled_run_ends_early_and_the_next_is_whole),

@@ -177,12 +177,19 @@ static void list_devices(void)
     }
 }
 
-/* A runtime built on LLVM gives the thread that starts it another signal stack, though that thread is the program's. */
+/* A runtime built on LLVM takes over the program's signal handlers, and the signal stack of the thread that starts it.
+ * It keeps only SIGFPE, by which PoCL lets any user's kernels divide by zero. */
 static void start_runtime(void)
 {
+    enum { STANDARD_SIGNALS = 32 };
+    struct sigaction handlers[STANDARD_SIGNALS] = {0}, now;
     stack_t signal_stack;
     bool saved = sigaltstack(NULL, &signal_stack) == 0;
+    for (int i = 1; i < STANDARD_SIGNALS; i++) sigaction(i, NULL, &handlers[i]);
     list_devices();
+    for (int i = 1; i < STANDARD_SIGNALS; i++)
+        if (i != SIGFPE && sigaction(i, NULL, &now) == 0 && now.sa_handler != handlers[i].sa_handler)
+            sigaction(i, &handlers[i], NULL);
     if (saved) sigaltstack(&signal_stack, NULL);
 }
 
