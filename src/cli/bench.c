@@ -21,7 +21,7 @@ typedef struct test {
 } test;
 
 typedef struct bench_state {
-    cli_arguments arguments; /* with one thread count and one batch chosen */
+    cli_arguments arguments; /* with one thread count, batch and count of layers chosen */
     weft_model *model;
     weft_context *context;
     int32_t *tokens; /* one for each position */
@@ -193,12 +193,14 @@ static weft_status run_tests(bench_state *state, weft_error *error)
 static weft_status bench(const cli_arguments *arguments, weft_error *error)
 {
     const cli_list *threads = &arguments->thread_counts, *batches = &arguments->batches;
+    const cli_list *layers = &arguments->placement.layer_counts;
     bench_state state = {.arguments = *arguments};
     weft_status status = WEFT_OK;
-    for (size_t i = 0; status == WEFT_OK && i < threads->count * batches->count; i++) {
+    for (size_t i = 0; status == WEFT_OK && i < threads->count * batches->count * layers->count; i++) {
         state = (bench_state){.arguments = *arguments, .printed = state.printed};
         state.arguments.threads = threads->items[i % threads->count];
-        state.arguments.batch = batches->items[i / threads->count];
+        state.arguments.batch = batches->items[i / threads->count % batches->count];
+        state.arguments.placement.layers = (int)layers->items[i / threads->count / batches->count];
         status = run_tests(&state, error);
         weft_free(state.logits);
         weft_free(state.tokens);

@@ -22,6 +22,7 @@ typedef WEFT_ARRAY(cli_pair) cli_pairs;
 typedef struct cli_placement {
     WEFT_ARRAY(const char *) devices;
     int layers;
+    cli_list layer_counts; /* that `bench` tries */
     WEFT_ARRAY(double) shares;
     WEFT_ARRAY(weft_override) overrides;
     WEFT_ARRAY(weft_memory_limit) limits;

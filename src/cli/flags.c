@@ -94,8 +94,10 @@ static const flag flags[] = {
 
     {"-dev, --device", "NAME,...", PLACING, TEXT, .read = cli_read_devices,
      .help = "of `weft devices`, or none for the CPU alone (default: the automatic ones)"},
-    {"-ngl, --gpu-layers, --n-gpu-layers", "N|all|auto", PLACING, TEXT, .read = cli_read_layers,
+    {"-ngl, --gpu-layers, --n-gpu-layers", "N|all|auto", PLACING & ~BENCH, TEXT, .read = cli_read_layers,
      .help = "how many of the last layers leave the CPU; auto is all that fit", "auto"},
+    {"-ngl, --gpu-layers, --n-gpu-layers", "N,...", BENCH, TEXT, .read = cli_read_layer_list,
+     .help = "how many of the last layers leave the CPU; also all, or auto for all that fit", "auto"},
     {"-ts, --tensor-split", "X,...", PLACING, TEXT, .read = cli_read_shares,
      .help = "the devices' proportions of those layers"},
     {"-ot, --override-tensor", "REGEX=DEVICE,...", PLACING, TEXT, .read = cli_read_overrides,

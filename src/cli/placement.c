@@ -39,16 +39,37 @@ weft_status cli_read_devices(const char *text, cli_arguments *arguments, weft_er
     return WEFT_OK;
 }
 
-/* llama.cpp also takes -1 for auto, and -2 for all. */
+/* Moves `*text` to the next comma or the end. llama.cpp also takes -1 for auto, and -2 for all. */
+static bool read_layer_count(const char **text, int *layers)
+{
+    const char *word = *text;
+    size_t length = strcspn(word, ",");
+    char *end = NULL;
+    long long count = strtoll(word, &end, 10);
+    *text += length;
+    if (length == 4 && strncmp(word, "auto", length) == 0) count = -1;
+    else if (length == 3 && strncmp(word, "all", length) == 0) count = -2;
+    else if (!length || end != *text || count < -2) return false;
+    if (count == -2 || count > WEFT_ALL_LAYERS) count = WEFT_ALL_LAYERS;
+    *layers = count > 0 ? (int)count : count == 0 ? WEFT_NO_LAYERS : 0;
+    return true;
+}
+
 weft_status cli_read_layers(const char *text, cli_arguments *arguments, weft_error *error)
 {
-    char *end = NULL;
-    long long count = strtoll(text, &end, 10);
-    if (strcmp(text, "auto") == 0) count = -1;
-    else if (strcmp(text, "all") == 0) count = WEFT_ALL_LAYERS;
-    else if (end == text || *end || count < -2) return refuse("a number of layers, all or auto", text, error);
-    if (count == -2 || count > WEFT_ALL_LAYERS) count = WEFT_ALL_LAYERS;
-    arguments->placement.layers = count > 0 ? (int)count : count == 0 ? WEFT_NO_LAYERS : 0;
+    const char *next = text;
+    bool is_good = read_layer_count(&next, &arguments->placement.layers) && !*next;
+    return is_good ? WEFT_OK : refuse("a number of layers, all or auto", text, error);
+}
+
+weft_status cli_read_layer_list(const char *text, cli_arguments *arguments, weft_error *error)
+{
+    const char *next = text;
+    do {
+        int layers = 0;
+        if (!read_layer_count(&next, &layers)) return refuse("numbers of layers, all or auto", text, error);
+        WEFT_TRY(WEFT_APPEND(arguments->placement.layer_counts, layers, error));
+    } while (*next++);
     return WEFT_OK;
 }
 
@@ -132,6 +153,7 @@ void cli_release_placement(cli_placement *placement)
     for (size_t i = 0; i < placement->texts.count; i++) weft_free(placement->texts.items[i]);
     weft_free((void *)placement->texts.items);
     weft_free((void *)placement->devices.items);
+    weft_free(placement->layer_counts.items);
     weft_free(placement->shares.items);
     weft_free(placement->overrides.items);
     weft_free(placement->limits.items);
@@ -166,7 +188,7 @@ weft_status cli_advise_on_memory(const cli_arguments *arguments, weft_error *err
 {
     if (error->code != WEFT_NO_MEMORY) return error->code;
     const cli_placement *placement = &arguments->placement;
-    bool is_host = strstr(error->message, "memory: cpu "), has_cache = arguments->key_type;
+    bool is_host = strstr(error->message, "memory: cpu ");
     const struct {
         bool helps;
         const char *words;
@@ -177,7 +199,9 @@ weft_status cli_advise_on_memory(const cli_arguments *arguments, weft_error *err
         {placement->overrides.count, "another -ot"},
         {placement->limits.count, "a larger --memory"},
         {is_host && arguments->no_mmap, "leaving out --no-mmap"},
-        {has_cache, "a smaller context with -c, a smaller batch with -b"},
+        /* Only commands that run a model have a batch, and of those `bench` sizes its own context. */
+        {arguments->batch && !arguments->batches.count, "a smaller context with -c"},
+        {arguments->batch > 1, "a smaller batch with -b"},
         {true, "other devices with -dev"},
     };
     char advice[400] = "";

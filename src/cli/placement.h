@@ -7,6 +7,7 @@
 /* Each reads one flag's value into the arguments. WEFT_INVALID says what the flag takes. */
 weft_status cli_read_devices(const char *text, cli_arguments *arguments, weft_error *error);
 weft_status cli_read_layers(const char *text, cli_arguments *arguments, weft_error *error);
+weft_status cli_read_layer_list(const char *text, cli_arguments *arguments, weft_error *error);
 weft_status cli_read_shares(const char *text, cli_arguments *arguments, weft_error *error);
 weft_status cli_read_overrides(const char *text, cli_arguments *arguments, weft_error *error);
 weft_status cli_read_limits(const char *text, cli_arguments *arguments, weft_error *error);

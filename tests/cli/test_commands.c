@@ -15,7 +15,7 @@
 TEST(every_command_has_help)
 {
     const char *overview = succeeded(WEFT("--help"));
-    for (const char **name = WORDS("run", "tokenize", "logits", "bench", "inspect", "devices"); *name; name++) {
+    for (const char **name = WORDS("run", "tokenize", "logits", "bench", "plan", "inspect", "devices"); *name; name++) {
         char usage[64];
         snprintf(usage, sizeof usage, "Usage: weft %s ", *name);
         assert_contains(overview, *name);

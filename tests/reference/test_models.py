@@ -24,18 +24,22 @@ def weft(*words):
     return done.stdout
 
 
-def logits_of(model, tokens):
+def logits_of(model, tokens, flags="-dev none"):
     with tempfile.TemporaryDirectory() as folder:
         output = Path(folder) / "logits.npy"
-        weft("logits", "-m", model, "--tokens", ",".join(map(str, tokens)), "-o", output, *F32_CACHE)
+        weft("logits", "-m", model, "--tokens", ",".join(map(str, tokens)), "-o", output, *F32_CACHE, *flags.split())
         return np.load(output)
+
+
+def require_model(test, model):
+    fetched = subprocess.run([WEFT, "inspect", model], capture_output=True, text=True)
+    if fetched.returncode == 1 and fetched.stderr.splitlines()[-1].startswith(f"weft: {model}"):
+        test.skipTest(f"the hub does not serve it here: {fetched.stderr.strip()}")
 
 
 class RealModels(unittest.TestCase):
     def check(self, name, model):
-        fetched = subprocess.run([WEFT, "inspect", model], capture_output=True, text=True)
-        if fetched.returncode == 1 and fetched.stderr.splitlines()[-1].startswith(f"weft: {model}"):
-            self.skipTest(f"the hub does not serve it here: {fetched.stderr.strip()}")
+        require_model(self, model)
         expected = load_file(DATA / f"{name}.expected.safetensors")
         text = expected["text"].tobytes()
         self.assertEqual(json.loads(weft("tokenize", "-m", model, "-p", text, "--ids")), expected["tokens"].tolist())

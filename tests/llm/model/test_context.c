@@ -3,6 +3,7 @@
 
 #include <pthread.h>
 #include <stdatomic.h>
+#include <unistd.h>
 
 enum { LENGTH = 300 }; /* into a third page */
 #define TOLERANCE 1e-4F
@@ -158,16 +159,24 @@ typedef struct canceller {
 static void *keep_cancelling(void *user)
 {
     canceller *self = user;
-    while (!atomic_load(&self->done)) weft_context_cancel(self->context);
+    /* The pause lets a cancellation land within a run, and not always before the first. */
+    for (; !atomic_load(&self->done); usleep(500)) weft_context_cancel(self->context);
     return NULL;
 }
 
-TEST(a_cancelled_decode_commits_nothing)
+static void check_cancelling(const weft_placer_options *wishes)
 {
     weft_error error;
     int32_t tokens[LENGTH];
     random_tokens(5, tokens, LENGTH);
-    canceller other = {open_context(MODELS "llama", WEFT_OPTIONS(weft_context_options, F32_CACHE, .batch = 2)), false};
+    weft_placer *placer = weft_placer_new(wishes, &error);
+    ASSERT_MADE(placer);
+    weft_model *model = weft_model_open(MODELS "llama", WEFT_OPTIONS(weft_model_options, .placer = placer), &error);
+    canceller other = {weft_context_new(model, WEFT_OPTIONS(weft_context_options, F32_CACHE, .batch = 2), &error),
+                       false};
+    ASSERT_MADE(other.context);
+    weft_model_free(model);
+    weft_placer_free(placer);
     free(decode_all(other.context, 0, tokens, 10));
     pthread_t thread;
     assert_int_equal(pthread_create(&thread, NULL, keep_cancelling, &other), 0);
@@ -185,6 +194,24 @@ TEST(a_cancelled_decode_commits_nothing)
     free(expected);
     free(logits);
     weft_context_free(other.context);
+}
+
+TEST(a_cancelled_decode_commits_nothing)
+{
+    check_cancelling(NULL);
+}
+
+TEST(a_decode_is_cancelled_on_opencl_and_across_devices)
+{
+    weft_error error;
+    const char *name = "opencl:0";
+    if (weft_device_find(name, WEFT_OPTIONS(weft_device_info, .name = NULL), &error) != WEFT_OK)
+        SKIP("%s", error.message);
+    weft_device_options separate = {.size = sizeof separate, .settings = "separate_memory=1"};
+    weft_placer_options wishes = {sizeof wishes, &name, 1, &separate, .offload_batch = 2};
+    check_cancelling(&wishes);
+    wishes.layers = 2;
+    check_cancelling(&wishes);
 }
 
 typedef struct worker {
@@ -238,6 +265,7 @@ int main(void)
         cmocka_unit_test(a_refused_batch_changes_no_sequence),
         cmocka_unit_test(learned_positions_bound_each_sequence),
         cmocka_unit_test(a_cancelled_decode_commits_nothing),
+        cmocka_unit_test(a_decode_is_cancelled_on_opencl_and_across_devices),
         cmocka_unit_test(threads_use_one_model_at_once),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

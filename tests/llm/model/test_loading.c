@@ -55,6 +55,40 @@ TEST(a_second_context_shares_the_weights_and_outlives_the_first)
     weft_context_free(unrelated);
 }
 
+static void copy_in(const char *path, const char *name)
+{
+    size_t bytes = 0;
+    REQUIRE(symlink(path, scratch_path("link")) == 0);
+    char *file = scratch_read("link", &bytes);
+    REQUIRE(unlink(scratch_path("link")) == 0);
+    scratch_write(name, file, bytes);
+    free(file);
+}
+
+/* Touching a mapped page past the end of its file would end the process. */
+TEST(without_mapping_the_file_is_needed_only_while_loading)
+{
+    weft_error error;
+    const int32_t tokens[] = {3, 1, 4};
+    scratch_folder("read");
+    copy_in(MODELS "llama/config.json", "read/config.json");
+    copy_in(MODELS "llama/model.safetensors", "read/model.safetensors");
+    weft_model *model =
+        weft_model_open(scratch_path("read"), WEFT_OPTIONS(weft_model_options, .no_mmap = true), &error);
+    weft_context *read = weft_context_new(model, NULL, &error), *mapped = open_context(MODELS "llama", NULL);
+    ASSERT_MADE(read);
+    REQUIRE(truncate(scratch_path("read/model.safetensors"), 0) == 0);
+    float *logits = decode_all(read, 0, tokens, 3), *expected = decode_all(mapped, 0, tokens, 3);
+    assert_rows_close(logits, expected, 3, 0);
+    weft_context_free(read);
+    assert_null(weft_context_new(model, NULL, &error));
+    ASSERT_ERROR(WEFT_IO, "cut short");
+    free(logits);
+    free(expected);
+    weft_context_free(mapped);
+    weft_model_free(model);
+}
+
 TEST(a_failed_context_leaves_the_model_usable)
 {
     weft_error error;
@@ -125,6 +159,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_second_context_shares_the_weights_and_outlives_the_first),
+        cmocka_unit_test(without_mapping_the_file_is_needed_only_while_loading),
         cmocka_unit_test(a_failed_context_leaves_the_model_usable),
         cmocka_unit_test(a_missing_model_keeps_its_error),
         cmocka_unit_test(any_allocation_may_fail_and_nothing_leaks),

@@ -1,0 +1,58 @@
+"""Models on OpenCL devices, against the CPU and against references that owe nothing to weft."""
+
+import json
+import os
+import sys
+import tempfile
+import unittest
+from pathlib import Path
+from unittest import mock
+
+import numpy as np
+from safetensors.numpy import load_file
+from test_models import DATA, logits_of, require_model, weft
+from test_quantized_models import SEEDED_MODEL, distance, exact_logits, run
+
+
+def placements(half):
+    return {
+        "no layers": "-dev opencl:0 -ngl 0 --offload-batch 0",
+        "half": f"-dev opencl:0 -ngl {half} --offload-batch 0",
+        "all": "-dev opencl:0 -ngl all",
+        "two devices": "-dev opencl:0,opencl:1 -ngl all",
+        "offload": "-dev opencl:0 -ngl 0 --offload-batch 8",
+    }
+
+
+class PlacedModels(unittest.TestCase):
+    def setUp(self):
+        self.enterContext(mock.patch.dict(os.environ, POCL_DEVICES="pthread pthread", WEFT_OPENCL="separate_memory=1"))
+        if "opencl:1" not in [device["name"] for device in json.loads(weft("devices", "--json"))]:
+            self.skipTest("it needs two OpenCL devices, which PoCL provides")
+
+    def test_distilgpt2_gives_the_logits_of_the_cpu_and_of_transformers(self):
+        model, length = "hf:distilbert/distilgpt2", 12
+        require_model(self, model)
+        recorded = {name: rows[:length] for name, rows in load_file(DATA / "distilgpt2.expected.safetensors").items()}
+        on_cpu = logits_of(model, recorded["tokens"])
+        for name, flags in placements(half=4).items():
+            with self.subTest(name):
+                logits = logits_of(model, recorded["tokens"], flags)
+                print(f"{name}: {abs(logits - on_cpu).max():.1e} from the CPU")
+                # The bound that the CPU itself is held to, on logits of about 100.
+                np.testing.assert_allclose(logits, on_cpu, rtol=0, atol=2e-3)
+                chosen = np.take_along_axis(logits, recorded["columns"].astype(int), axis=1)
+                np.testing.assert_allclose(chosen, recorded["logits"], rtol=0, atol=2e-3)
+
+    def test_a_quantized_llama_is_as_near_to_exact_as_on_the_cpu(self):
+        model = Path(self.enterContext(tempfile.TemporaryDirectory())) / "model.gguf"
+        run(sys.executable, SEEDED_MODEL, model, "--shape", "4M", "--type", "Q4_K_M")
+        tokens = [token * 7 % 250 for token in range(40)]
+        exact = exact_logits(model, tokens)
+        allowed = distance(logits_of(model, tokens), exact)
+        self.assertLess(allowed, 0.1 * exact.std(), "the yardstick itself is off")
+        for name, flags in placements(half=3).items():
+            with self.subTest(name):
+                found = distance(logits_of(model, tokens, flags), exact)
+                print(f"{name}: {found:.1e} from exact")
+                self.assertLess(found, 1.25 * allowed)
