@@ -62,7 +62,7 @@ typedef struct weft_memory_use {
     uint64_t weights;
     uint64_t packed; /* the part of `weights` that cannot stay in a mapped file */
     uint64_t state;
-    uint64_t scratch; /* inputs, outputs, values in between, and the kernels' workspace */
+    uint64_t scratch; /* inputs, outputs, values in between, the kernels' workspace, and all padding */
     uint64_t arena;   /* the part of `scratch` that holds the values in between */
     uint64_t alive;   /* the most of those that exist at once, which no arena could be smaller than */
 } weft_memory_use;

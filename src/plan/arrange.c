@@ -55,8 +55,10 @@ static weft_status consult(weft_draft *draft, const weft_variant *variant, const
     uint64_t *workspace = &draft->plan->arenas.items[split->device].bytes;
     for (size_t i = 0; i < split->segment.step_count; i++) {
         const weft_step *step = &split->segment.steps[i];
-        if (!answers[i].supported && step->op != WEFT_OP_FUSED_LINEAR) return refuse(draft, split, step);
-        if (!answers[i].supported) draft->takes_fusion &= ~weft_device_bit(split->device);
+        bool fused = step->op == WEFT_OP_FUSED_LINEAR;
+        if (!answers[i].supported && !fused) return refuse(draft, split, step);
+        if (fused && (!answers[i].supported || answers[i].workspace_bytes > device->info.largest_buffer))
+            draft->takes_fusion &= ~weft_device_bit(split->device);
         if (answers[i].workspace_bytes > *workspace) *workspace = answers[i].workspace_bytes;
         vote(draft, weft_node_in(draft, variant->step_values.items[split->first_step + i]), &answers[i]);
     }
@@ -134,6 +136,7 @@ static void total_memory(weft_plan *plan)
         else if (port->role == WEFT_ROLE_STATE) use->state += port->bytes;
         else use->scratch += port->bytes;
         if (port->layout != WEFT_FILE_LAYOUT) use->packed += port->bytes;
+        use->scratch += weft_align_up(port->bytes, port->device->info.alignment) - port->bytes;
     }
     for (size_t i = 0; i < plan->arenas.count; i++) {
         weft_memory_use *use = &plan->devices[plan->arenas.items[i].device].use;

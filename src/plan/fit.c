@@ -151,6 +151,8 @@ static weft_status follow(weft_draft *draft, const weft_plan *like)
 {
     weft_plan *plan = draft->plan;
     bool same = like->layer_count == plan->layer_count && like->device_count == plan->device_count;
+    for (uint32_t i = 0; same && i < plan->device_count; i++)
+        same = like->devices[i].device->listed == plan->devices[i].device->listed;
     if (!same) return WEFT_FAIL(draft->error, WEFT_INVALID, "the plan to follow has other layers or other devices");
     memcpy(plan->layer_devices, like->layer_devices, plan->layer_count);
     return weft_arrange(draft, draft->least_offloaded && like->variant_count > 1);

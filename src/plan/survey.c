@@ -64,6 +64,10 @@ static bool holds(const weft_draft *draft, const weft_device *device, uint32_t s
 static void note_support(weft_draft *draft, const weft_variant *whole, uint32_t index, const weft_support *answers)
 {
     const weft_device *device = draft->plan->devices[index].device;
+    for (size_t i = 0; i < draft->plan->ports.count; i++) {
+        uint32_t port = draft->plan->ports.items[i].node;
+        if (!holds(draft, device, port)) weft_facts_of(draft, port)->supporters &= ~weft_device_bit(index);
+    }
     for (size_t i = 0; i < whole->steps.count; i++) {
         uint32_t number = whole->step_values.items[i];
         const weft_node *node = weft_node_in(draft, number);

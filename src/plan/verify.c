@@ -18,10 +18,13 @@ typedef struct value_state {
     painted place;
     size_t made_at;    /* 0 if it has not been */
     size_t spoiled_at; /* 0 while it is whole */
+    uint32_t copy_of;  /* the graph's value, if a transfer made this one */
+    bool on_its_way;   /* its transfer overlaps a split that is not yet over */
 } value_state;
 
 typedef struct player {
     const weft_plan *plan;
+    const weft_graph *graph;
     const weft_variant *variant;
     value_state *values;
     WEFT_ARRAY(painted) memory; /* the values that are whole, by slot and then by offset */
@@ -72,6 +75,7 @@ static weft_status expect(const player *play, weft_location at, uint32_t device)
 {
     const value_state *state = &play->values[at.value];
     if (!state->made_at) return fault(play, at.value, "is read before it is made");
+    if (state->on_its_way) return fault(play, at.value, "is read before it arrives");
     if (state->spoiled_at) return fault(play, at.value, "is read after it is overwritten");
     if (state->place.slot != at.slot || state->place.begin != at.offset)
         return fault(play, at.value, "is read from the wrong place");
@@ -95,16 +99,29 @@ static bool same_elements(const weft_plan *plan, const weft_operand *a, const we
     return same;
 }
 
+/* A fused step stands for several nodes, so it has no one list of sources to compare with. */
+static weft_status expect_sources(const player *play, const weft_stage_entry *split, const weft_step *step,
+                                  uint32_t node)
+{
+    const weft_node *nodes = play->graph->nodes.items;
+    for (int i = 0; i < WEFT_MAX_SOURCES; i++) {
+        weft_location at = step->sources[i] ? locate(play, split, step->sources[i]) : (weft_location){0};
+        if (at.value) WEFT_TRY(expect(play, at, split->device));
+        uint32_t read = play->values[at.value].copy_of ? play->values[at.value].copy_of : at.value;
+        if (step->op != WEFT_OP_FUSED_LINEAR && read != nodes[nodes[node].sources[i]].origin)
+            return fault(play, node, "is made from the wrong value");
+    }
+    return WEFT_OK;
+}
+
 static weft_status play_step(player *play, const weft_stage_entry *split, size_t index)
 {
     const weft_step *step = &split->segment.steps[index];
     const weft_op_entry *op = &weft_op_table[step->op];
     const weft_operand *result = &split->segment.operands[step->result];
-    for (int i = 0; i < WEFT_MAX_SOURCES; i++)
-        if (step->sources[i]) WEFT_TRY(expect(play, locate(play, split, step->sources[i]), split->device));
-
     weft_location made = locate(play, split, step->result);
     made.value = play->variant->step_values.items[split->first_step + index];
+    WEFT_TRY(expect_sources(play, split, step, made.value));
     weft_shape shape = {.rank = result->rank};
     memcpy(shape.dims, result->shape, sizeof shape.dims);
     uint64_t bytes = op->destination ? slot_bytes(play->plan, made.slot)
@@ -123,20 +140,30 @@ static weft_status play_step(player *play, const weft_stage_entry *split, size_t
 
 /* A transfer that overlaps a split comes before it in the plan, so it is painted first, and neither may spoil the
  * other. */
-static weft_status play_stage(player *play, const weft_stage_entry *stage)
+static weft_status play_transfer(player *play, const weft_stage_entry *stage)
 {
-    for (size_t i = 0; i < stage->segment.step_count; i++) {
-        play->time++;
-        WEFT_TRY(play_step(play, stage, i));
-    }
-    if (!stage->stage.from) return WEFT_OK;
     play->time++;
     WEFT_TRY(expect(play, stage->from, weft_slot_device(play->plan, stage->from.slot)));
-    return paint(play, stage->to, weft_dense_bytes(stage->type, &stage->shape, play->plan->maximums), stage->device);
+    WEFT_TRY(paint(play, stage->to, weft_dense_bytes(stage->type, &stage->shape, play->plan->maximums), stage->device));
+    play->values[stage->to.value].copy_of = stage->from.value;
+    play->values[stage->to.value].on_its_way = stage->stage.overlaps;
+    return WEFT_OK;
 }
 
-static weft_status check_promises(const player *play, const weft_graph *graph)
+static weft_status play_split(player *play, const weft_stage_entry *split)
 {
+    for (size_t i = 0; i < split->segment.step_count; i++) {
+        play->time++;
+        WEFT_TRY(play_step(play, split, i));
+    }
+    for (const weft_stage_entry *at = split; at > play->variant->stages.items && at[-1].stage.from; at--)
+        play->values[at[-1].to.value].on_its_way = false;
+    return WEFT_OK;
+}
+
+static weft_status check_promises(const player *play)
+{
+    const weft_graph *graph = play->graph;
     for (uint32_t i = 0; i < play->plan->ports.count; i++) {
         const weft_plan_entry *entry = &play->plan->ports.items[i];
         uint32_t last = entry->node;
@@ -156,28 +183,30 @@ static weft_status check_promises(const player *play, const weft_graph *graph)
     return WEFT_OK;
 }
 
-static weft_status play_variant(player *play, const weft_graph *graph)
+static weft_status play_variant(player *play)
 {
     for (uint32_t i = 0; i < play->plan->ports.count; i++) {
         const weft_plan_entry *entry = &play->plan->ports.items[i];
         if (entry->port.role != WEFT_ROLE_OUTPUT)
             WEFT_TRY(paint(play, (weft_location){entry->node, i, 0}, entry->port.bytes, entry->device));
     }
-    for (size_t i = 0; i < play->variant->stages.count; i++)
-        WEFT_TRY(play_stage(play, &play->variant->stages.items[i]));
-    return check_promises(play, graph);
+    for (size_t i = 0; i < play->variant->stages.count; i++) {
+        const weft_stage_entry *stage = &play->variant->stages.items[i];
+        WEFT_TRY(stage->stage.from ? play_transfer(play, stage) : play_split(play, stage));
+    }
+    return check_promises(play);
 }
 
 weft_status weft_verify_plan(const weft_plan *plan, const weft_graph *graph, weft_error *error)
 {
     weft_status status = WEFT_OK;
     for (size_t i = 0; i < plan->variant_count && status == WEFT_OK; i++) {
-        player play = {.plan = plan, .variant = &plan->variants[i], .time = 1, .error = error};
+        player play = {.plan = plan, .graph = graph, .variant = &plan->variants[i], .time = 1, .error = error};
         size_t value_count = graph->nodes.count;
         for (size_t stage = 0; stage < play.variant->stages.count; stage++)
             value_count = (size_t)weft_max((int64_t)value_count, play.variant->stages.items[stage].to.value + 1);
         play.values = weft_allocate(value_count, sizeof *play.values, error);
-        status = play.values ? play_variant(&play, graph) : WEFT_NO_MEMORY;
+        status = play.values ? play_variant(&play) : WEFT_NO_MEMORY;
         weft_free(play.values);
         weft_free(play.memory.items);
     }
