@@ -344,7 +344,8 @@ int register_mocks(void **state)
         .unpack = unpack,
         .write_aside = write_aside,
     };
-    static const weft_driver driver = {sizeof driver, "mock", enumerate, open_device, &calls, false};
+    static const weft_driver driver = {
+        .size = sizeof driver, .name = "mock", .enumerate = enumerate, .open = open_device, .calls = &calls};
     weft_device_info found = {.size = sizeof found};
     return weft_driver_register(&driver, NULL) != WEFT_OK || weft_device_find("mock", &found, NULL) != WEFT_OK;
 }
