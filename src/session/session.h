@@ -73,6 +73,8 @@ typedef struct weft_upload {
     weft_weight_reader reader;
     uint64_t done_bytes;
     uint64_t total_bytes;
+    const weft_tensor *recent[16]; /* a ring of those that were last copied from their mapping */
+    size_t copied_count;
 } weft_upload;
 
 /* Checks that a tensor holds a weight, as it is or after conversion. Its data may be absent if it is `streamed`. */

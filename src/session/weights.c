@@ -61,6 +61,16 @@ static void drop_pages(const weft_tensor *tensor, int64_t begin, int64_t end)
     madvise(first - into_page, (size_t)(end - begin) + into_page, MADV_DONTNEED);
 }
 
+/* A fault may map megabytes around its page, and so bring back the ends of the file's neighbouring tensors. Those are
+ * mostly of the same layer, so they were loaded a moment ago. */
+static void drop_recent(weft_upload *upload, const weft_tensor *tensor)
+{
+    size_t room = WEFT_COUNT(upload->recent);
+    for (size_t i = 0; i < room && upload->recent[i]; i++)
+        drop_pages(upload->recent[i], 0, (int64_t)upload->recent[i]->bytes);
+    upload->recent[upload->copied_count++ % room] = tensor;
+}
+
 typedef struct loader {
     const weft_port *port;
     const weft_tensor *tensor;
@@ -135,6 +145,7 @@ weft_status weft_upload_weight(const weft_port *port, const weft_tensor *tensor,
         load.read = weft_allocate((size_t)(tensor->column_major ? rows : step), (size_t)load.source_row_bytes, error);
     bool has_room = (!converts || load.converted) && (!load.reader.read || load.read);
     weft_status status = has_room ? send_pieces(&load, step, binding, upload, error) : WEFT_NO_MEMORY;
+    if (!load.reader.read) drop_recent(upload, tensor);
     weft_free(load.converted);
     weft_free(load.read);
     return status;
