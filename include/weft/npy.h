@@ -18,6 +18,8 @@ WEFT_API void weft_npy_close(weft_npy *npy);
 
 /* The array: read-only, row-major, aligned and without a name. It lives until the file is closed. */
 WEFT_API const weft_tensor *weft_npy_tensor(const weft_npy *npy);
+/* Whether any float64 element was changed by its rounding to F32. */
+WEFT_API bool weft_npy_is_rounded(const weft_npy *npy);
 
 /* Writes atomically: on failure, what was at `path` is as it was. BF16 and quantized tensors are written as float32,
  * since NumPy lacks them. WEFT_INVALID for a tensor that has fewer bytes than its shape calls for. */

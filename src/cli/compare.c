@@ -24,7 +24,7 @@ typedef struct side {
     size_t device_count;
     weft_device *devices[WEFT_MAX_DEVICES + 1]; /* the plan's, which end with the host */
     const char *names[WEFT_MAX_DEVICES + 1];
-    uint8_t *homes;     /* for each node, one more than the device that ran it; 0 if no run needs it */
+    uint8_t *homes;     /* the first side's: for each node, one more than the device that ran it, or else 0 */
     weft_error failure; /* of the whole run */
 } side;
 
@@ -76,8 +76,8 @@ static void note_home(void *user, const weft_event *event)
 
 static weft_status run_whole(comparison *state, side *own, const cli_arguments *flags, weft_error *error)
 {
-    if (!(own->homes = weft_allocate(state->node_count, 1, error))) return WEFT_NO_MEMORY;
-    WEFT_TRY(cli_runner_open(&own->runner, state->call, flags, (weft_tracer){note_home, own}, error));
+    WEFT_TRY(
+        cli_runner_open(&own->runner, state->call, flags, (weft_tracer){own->homes ? note_home : NULL, own}, error));
     for (weft_device *device; (device = weft_plan_device(own->runner.plan, own->device_count)); own->device_count++) {
         weft_device_info info = {.size = sizeof info};
         WEFT_TRY(weft_device_query(device, &info, error));
@@ -86,7 +86,7 @@ static weft_status run_whole(comparison *state, side *own, const cli_arguments *
     }
     double seconds = 0;
     /* A wrong node may give a later one a bad index. Naming the first is the greater help, so the search goes on. */
-    if (cli_runner_run(&own->runner, state->call, &seconds, &own->failure) != WEFT_OK)
+    if (cli_runner_run(&own->runner, state->call, &seconds, &own->failure) != WEFT_OK && own->homes)
         memset(own->homes, 1, state->node_count);
     weft_session_free(own->runner.session);
     own->runner.session = NULL;
@@ -96,13 +96,13 @@ static weft_status run_whole(comparison *state, side *own, const cli_arguments *
 /* What was fused into a step ran where that did. */
 static void trace_back(comparison *state)
 {
+    uint8_t *homes = state->sides[0].homes;
     for (size_t number = state->node_count - 1; number > 0; number--) {
         weft_node_info info = cli_describe_node(state->call->graph, number);
-        for (int i = 0; i < WEFT_MAX_SOURCES && state->sides[0].homes[number]; i++) {
+        for (int i = 0; i < WEFT_MAX_SOURCES && homes[number]; i++) {
             uint32_t origin = cli_origin_of(state->call->graph, info.sources[i]);
             if (!state->values[origin].last_reader) state->values[origin].last_reader = (uint32_t)number;
-            for (side *own = state->sides; own < state->sides + SIDES; own++)
-                if (!own->homes[origin]) own->homes[origin] = own->homes[number];
+            if (!homes[origin]) homes[origin] = homes[number];
         }
     }
 }
@@ -148,10 +148,10 @@ static weft_status run_excerpt(const comparison *state, cli_runner *runner, weft
 static weft_status run_alone(const comparison *state, const side *own, const weft_graph *excerpt, uint32_t number,
                              weft_tensor *result, const char **name, weft_error *error)
 {
-    size_t home = own->homes[number] - 1U, host = own->device_count - 1;
+    /* The second side's device gets every node, also those that placement leaves to the host. */
+    size_t home = own->homes ? own->homes[number] - 1U : 0, host = own->device_count - 1;
     weft_plan_options options = {.size = sizeof options, .device = own->devices[home], .pack = !state->flags->no_pack};
     cli_runner runner = {.plan = weft_plan_new(excerpt, &options, error)};
-    /* A device may have a fused op and lack one of its parts. */
     if (!runner.plan && error->code == WEFT_UNSUPPORTED) {
         options.device = own->devices[home = host];
         runner.plan = weft_plan_new(excerpt, &options, error);
@@ -280,7 +280,9 @@ static weft_status compare_outputs(const comparison *state, weft_error *error)
 static weft_status compare(comparison *state, weft_error *error)
 {
     cli_arguments other = other_flags(state->flags);
-    if (!(state->values = weft_allocate(state->node_count, sizeof *state->values, error))) return WEFT_NO_MEMORY;
+    state->values = weft_allocate(state->node_count, sizeof *state->values, error);
+    state->sides[0].homes = weft_allocate(state->node_count, 1, error);
+    if (!state->values || !state->sides[0].homes) return WEFT_NO_MEMORY;
     WEFT_TRY(run_whole(state, &state->sides[0], state->flags, error));
     WEFT_TRY(run_whole(state, &state->sides[1], &other, error));
     trace_back(state);

@@ -25,7 +25,7 @@ cli_difference cli_measure_difference(const weft_tensor *first, const weft_tenso
     return widest;
 }
 
-/* Two steps of a narrow float. Against quantized weights, a device may round the other operand to 8 bits. */
+/* For a narrow float, two steps. */
 static double tolerance_of(weft_type type)
 {
     weft_type_kind kind = weft_type_describe(type)->kind;
@@ -39,7 +39,10 @@ double cli_tolerance(const weft_graph *graph, weft_value node)
     double tolerance = tolerance_of(weft_type_of(graph, node));
     if (!weft_describe_node(graph, node, &info) || (info.op != WEFT_OP_LINEAR && info.op != WEFT_OP_ATTENTION))
         return tolerance;
-    /* These two may multiply in the type of their weights or their cache. */
-    for (int i = 1; i <= 2; i++) tolerance = fmax(tolerance, tolerance_of(weft_type_of(graph, info.sources[i])));
+    /* Against a quantized weight or cache, a device may round the other operand to 8 bits. */
+    for (int i = 1; i <= 2; i++) {
+        weft_type type = weft_type_of(graph, info.sources[i]);
+        if (weft_type_describe(type)->kind == WEFT_QUANTIZED) tolerance = tolerance_of(type);
+    }
     return tolerance;
 }

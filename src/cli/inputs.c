@@ -7,7 +7,6 @@
 #include <weft/npy.h>
 
 #include <errno.h>
-#include <float.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -121,10 +120,10 @@ static weft_status shape_literal(const literal *text, const weft_graph *graph, w
 
 /* ---- To the input's type ---- */
 
-/* A float from 2^24 up may be another whole number's rounding, as when a file holds float64. */
+/* A double from 2^53 up may be another whole number's rounding. */
 static bool store_integer(cli_number number, weft_tensor *tensor, size_t index)
 {
-    if (!number.is_integer && !(fabs(number.real) < 0x1p24 && number.real == trunc(number.real))) return false;
+    if (!number.is_integer && !(fabs(number.real) < 0x1p53 && number.real == trunc(number.real))) return false;
     int64_t integer = number.is_integer ? number.integer : (int64_t)number.real;
     if (tensor->type == WEFT_I64) ((int64_t *)tensor->data)[index] = integer;
     else ((int32_t *)tensor->data)[index] = (int32_t)integer;
@@ -161,7 +160,7 @@ static weft_status convert(const cli_number *numbers, const weft_tensor *file, w
         if (is_integer ? !store_integer(number, tensor, i) : !fits_real(number.real, type))
             return WEFT_FAIL(error, WEFT_INVALID, "element %zu is %s, which does not fit %s%s", i,
                              cli_format_number(number).text, type->name,
-                             is_integer && !number.is_integer ? " (a float must be whole, and below 2^24)" : "");
+                             is_integer && !number.is_integer ? " (a float must be whole, and below 2^53)" : "");
         block[i % block_size] = (float)number.real;
         if (is_integer || (i + 1) % block_size) continue;
         char *destination = (char *)tensor->data + i / block_size * (size_t)type->block_bytes;
@@ -177,9 +176,12 @@ static weft_status read_file(const char *path, weft_tensor *tensor, weft_error *
     const weft_tensor *array = weft_npy_tensor(npy);
     tensor->rank = array->rank;
     memcpy(tensor->shape, array->shape, sizeof tensor->shape);
-    weft_status status = weft_prefix_error(error, convert(NULL, array, tensor, error), "%s", path);
+    weft_status status = convert(NULL, array, tensor, error);
+    if (status == WEFT_OK && weft_npy_is_rounded(npy) && weft_type_describe(tensor->type)->kind == WEFT_INTEGER)
+        status = WEFT_FAIL(error, WEFT_INVALID,
+                           "an element is no whole number that float32 holds; save the array as integers");
     weft_npy_close(npy);
-    return status;
+    return weft_prefix_error(error, status, "%s", path);
 }
 
 static bool names_a_file(const char *text)

@@ -14,6 +14,7 @@ struct weft_npy {
     weft_tensor tensor;
     weft_mapping mapping;
     void *converted;
+    bool is_rounded;
 };
 
 typedef struct dtype {
@@ -42,7 +43,7 @@ static const dtype *find_dtype(const char *descr)
 }
 
 /* Turns the low bits of a stored element into those of weft's type. False if the value does not fit. */
-static bool convert_bits(const dtype *d, uint64_t *bits)
+static bool convert_bits(const dtype *d, uint64_t *bits, bool *is_rounded)
 {
     if (d->same_bits) return true;
     if (d->code[0] == 'f') {
@@ -50,6 +51,7 @@ static bool convert_bits(const dtype *d, uint64_t *bits)
         memcpy(&wide, bits, sizeof wide);
         float narrow = (float)wide;
         memcpy(bits, &narrow, sizeof narrow);
+        *is_rounded |= !isnan(wide) && (double)narrow != wide;
         return !isinf(narrow) || isinf(wide);
     }
     if (d->code[0] == 'u') return *bits <= INT64_MAX;
@@ -70,7 +72,7 @@ static weft_status convert(weft_npy *npy, const dtype *d, bool big_endian, weft_
         uint64_t bits = 0;
         memcpy(&bits, from + i * from_bytes, from_bytes);
         if (big_endian) bits = __builtin_bswap64(bits) >> (64 - 8 * from_bytes);
-        if (!convert_bits(d, &bits))
+        if (!convert_bits(d, &bits, &npy->is_rounded))
             return WEFT_FAIL(error, WEFT_UNSUPPORTED, "element %zu is too large for %s", i, info->name);
         memcpy(to + i * to_bytes, &bits, to_bytes);
     }
@@ -151,6 +153,11 @@ void weft_npy_close(weft_npy *npy)
     weft_mapping_close(&npy->mapping);
     weft_free(npy->converted);
     weft_free(npy);
+}
+
+bool weft_npy_is_rounded(const weft_npy *npy)
+{
+    return npy->is_rounded;
 }
 
 const weft_tensor *weft_npy_tensor(const weft_npy *npy)
