@@ -3,6 +3,7 @@
 JOBS ?= $(shell nproc)
 CMAKE_FLAGS ?=
 VENV ?= build/venv
+FUZZ_FLAGS ?= -seed=1 -runs=30000
 
 # MODEL and PROMPT reach the program through the environment, so that neither make nor a shell reads them as code.
 export WEFT_RUN_MODEL := $(value MODEL)
@@ -16,7 +17,7 @@ configure = cmake --preset $(1) $(CMAKE_FLAGS) $(2) >/dev/null
 build = $(call configure,$(1),$(2)) && cmake --build --preset $(1) --parallel $(JOBS)
 test = $(call build,$(1),$(2)) && ctest --preset $(1) --parallel $(JOBS)
 
-.PHONY: all setup run test test-sanitize test-aarch64 test-long lint clean
+.PHONY: all setup run test test-sanitize test-aarch64 test-long fuzz lint clean
 .NOTPARALLEL:
 .SILENT:
 
@@ -50,6 +51,13 @@ test-long: export WEFT_TEST_LONG = 1
 test-long: test test-aarch64
 	$(call test,no-avx)
 
+fuzz:
+	tools/install-packages build test fuzz
+	$(call build,fuzz)
+	mkdir -p build-fuzz/corpus
+	build-fuzz/tests/fuzz-seeds build-fuzz/corpus
+	cd build-fuzz && tests/fuzz-archive -verbosity=0 -print_final_stats=1 -timeout=60 -max_len=8192 $(FUZZ_FLAGS) corpus
+
 lint:
 	tools/install-packages build test lint
 	tools/make-venv $(VENV)
@@ -57,4 +65,4 @@ lint:
 	$(VENV)/bin/python tools/lint.py
 
 clean:
-	rm -rf build build-sanitize build-aarch64 build-no-avx .mypy_cache .ruff_cache
+	rm -rf build build-sanitize build-fuzz build-aarch64 build-no-avx .mypy_cache .ruff_cache

@@ -2,4 +2,6 @@
 if(TARGET weft-llm)
     add_executable(bench-text EXCLUDE_FROM_ALL text.c)
     target_link_libraries(bench-text PRIVATE weft-llm weft-base)
+    add_executable(bench-archive EXCLUDE_FROM_ALL archive.c)
+    target_link_libraries(bench-archive PRIVATE weft-llm weft-base)
 endif()

@@ -1,6 +1,8 @@
 /* Runs a trial's rounds on one plan, with traps around its memory, and compares the outputs with their references. */
 #include "targets.h"
 
+#include <weft/structure.h>
+
 #include <inttypes.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -132,6 +134,18 @@ done:
     return status;
 }
 
+/* Plain plans go by way of the graph's bytes, so that the codec meets every op, type and view. */
+static weft_plan *plan_decoded(const weft_graph *graph, const weft_plan_options *options, weft_error *error)
+{
+    size_t bytes = 0;
+    void *encoded = weft_graph_encode(graph, &bytes, error);
+    weft_graph *decoded = encoded ? weft_graph_decode(encoded, bytes, error) : NULL;
+    weft_plan *plan = decoded ? weft_plan_new(decoded, options, error) : NULL;
+    weft_graph_free(decoded);
+    weft_free(encoded);
+    return plan;
+}
+
 weft_status check_plan(const trial_round *rounds, size_t round_count, const weft_plan_options *options,
                        uint64_t *digest, weft_error *error)
 {
@@ -140,7 +154,8 @@ weft_status check_plan(const trial_round *rounds, size_t round_count, const weft
     weft_tensors weights = tensors_of(rounds, WEFT_ROLE_WEIGHT, items);
     for (size_t i = 0; i < weights.count; i++) items[i].data = guarded_copy(items[i].data, items[i].bytes, &pages[i]);
 
-    weft_plan *plan = weft_plan_new(rounds->graph, options, error);
+    weft_plan *plan =
+        options->no_fusion ? plan_decoded(rounds->graph, options, error) : weft_plan_new(rounds->graph, options, error);
     weft_session *session = weft_session_new(plan, weights, error);
     weft_status status = session ? add_margins(plan, session, error) : error->code;
     for (size_t i = 0; i < round_count && status == WEFT_OK; i++)
