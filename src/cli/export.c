@@ -1,4 +1,5 @@
 /* weft export: saves a model as a .weft file, and says what the file holds. */
+#include "base/mapping.h"
 #include "cli/load.h"
 #include "cli/output.h"
 
@@ -43,9 +44,10 @@ static weft_status export_model(const cli_arguments *arguments, weft_error *erro
     weft_export_options options = {sizeof options, arguments->external_weights, arguments->key_type,
                                    arguments->value_type};
     weft_status status = weft_model_export(model, arguments->output, &options, error);
-    /* What went into a pipe cannot be read back, and a summary might follow it there. */
+    /* A pipe cannot be read back, and on stdout a summary would become part of the file. */
     struct stat written;
-    if (status == WEFT_OK && stat(arguments->output, &written) == 0 && S_ISREG(written.st_mode))
+    if (status == WEFT_OK && stat(arguments->output, &written) == 0 && S_ISREG(written.st_mode) &&
+        !weft_is_same_file(arguments->output, "/dev/stdout"))
         status = summarize(arguments, model, error);
     weft_model_free(model);
     return status;
