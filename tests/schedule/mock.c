@@ -11,7 +11,9 @@
 extern const weft_driver weft_cpu_driver;
 #define CPU (weft_cpu_driver.calls)
 
-enum { POISON = 0xff };
+/* The kernels' real workspace would dwarf these tests' devices, so it is private, as a GPU's local memory is. The mock
+ * asks for a small one all the same, and spoils it at each launch. */
+enum { POISON = 0xff, ASKED_WORKSPACE = 96, PRIVATE_WORKSPACE = 1 << 20 };
 
 /* It begins as the CPU's does, so the kernels take its addresses as they are. */
 typedef struct mock_memory {
@@ -19,6 +21,11 @@ typedef struct mock_memory {
     const mock *owner;
     uint64_t bytes;
 } mock_memory;
+
+typedef struct mock_program {
+    const weft_segment *segment;
+    void *cpu;
+} mock_program;
 
 static mock *opening;
 static atomic_long calls_made, failing_call;
@@ -54,10 +61,18 @@ static uint8_t *reach(mock *self, weft_address at, uint64_t bytes)
 
 /* ---- The queue ---- */
 
+static weft_status compute(mock *self, mock_job *job)
+{
+    if (self->before_launch) self->before_launch(self->user);
+    weft_launch arguments = *job->launch;
+    memset(reach(self, arguments.workspace, ASKED_WORKSPACE), POISON, ASKED_WORKSPACE);
+    arguments.workspace = (weft_address){&(cpu_memory){.data = self->workspace}, 0};
+    return CPU->launch(self->cpu, job->program, &arguments, NULL, &job->error);
+}
+
 static void perform(mock *self, mock_job *job)
 {
-    if (job->launch && self->before_launch) self->before_launch(self->user);
-    if (job->launch) job->status = CPU->launch(self->cpu, job->program, job->launch, NULL, &job->error);
+    if (job->launch) job->status = compute(self, job);
     else if (job->from) memcpy(job->to, job->from, job->bytes);
     else memset(job->to, job->byte, job->bytes);
 }
@@ -215,18 +230,16 @@ static weft_status unpack(void *device, const weft_weight_piece *piece, weft_add
 
 /* ---- Programs ---- */
 
-typedef struct mock_program {
-    const weft_segment *segment;
-    void *cpu;
-} mock_program;
-
 static weft_status supports(void *device, const weft_segment *segment, weft_support *answers, weft_error *error)
 {
     mock *self = device;
     WEFT_TRY(may_fail(error));
     WEFT_TRY(CPU->supports(self->cpu, segment, answers, error));
-    for (size_t i = 0; i < segment->step_count; i++)
+    for (size_t i = 0; i < segment->step_count; i++) {
+        expect(self, answers[i].workspace_bytes <= PRIVATE_WORKSPACE, "a step is too large for the mock");
+        answers[i].workspace_bytes = ASKED_WORKSPACE;
         if (self->traits.lacks >> segment->steps[i].op & 1) answers[i] = (weft_support){0};
+    }
     return WEFT_OK;
 }
 
@@ -257,7 +270,6 @@ static weft_status launch(void *device, void *program, const weft_launch *argume
         reach(self, arguments->bindings[i], 0);
         expect(self, arguments->bindings[i].offset % self->traits.alignment == 0, "a binding is misaligned");
     }
-    reach(self, arguments->workspace, 0);
     return enqueue(self, (mock_job){.launch = arguments, .program = own->cpu}, ticket, error);
 }
 
@@ -302,6 +314,7 @@ static weft_status open_device(size_t index, const weft_device_options *options,
     WEFT_TRY(weft_cpu_driver.open(0, WEFT_OPTIONS(weft_device_options, .threads = 1), &self->cpu, error));
     pthread_mutex_init(&self->lock, NULL);
     pthread_cond_init(&self->changed, NULL);
+    if (!(self->workspace = aligned_alloc(CPU_ALIGNMENT, PRIVATE_WORKSPACE))) abort();
     if (pthread_create(&self->thread, NULL, serve, self) != 0) abort();
     return WEFT_OK;
 }
@@ -317,6 +330,7 @@ static void close_device(void *device)
     pthread_join(self->thread, NULL);
     pthread_mutex_destroy(&self->lock);
     pthread_cond_destroy(&self->changed);
+    free(self->workspace);
     CPU->close(self->cpu);
 }
 

@@ -52,6 +52,7 @@ typedef struct mock {
     const char *_Atomic breach;
 
     void *cpu;
+    uint8_t *workspace;
     pthread_t thread;
     pthread_mutex_t lock;
     pthread_cond_t changed;

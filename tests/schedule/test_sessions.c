@@ -1,0 +1,157 @@
+/* Sessions over several devices: loading, cancelling, and every call that can fail. */
+#include "schedule/rig.h"
+#include "support/allocations.h"
+
+#include "base/error.h"
+
+static const mock_traits pair[] = {{.largest_buffer = 2 * WEIGHT_BYTES + 100},
+                                   {.lacks = LACKS(FUSED_LINEAR), .eager = true}};
+
+/* Two layers on the host, which large batches stream, and three on each mock. */
+static weft_session *open_tower(rig *r, weft_session_options options, weft_error *error)
+{
+    r->options.shares = (double[]){1, 1, 0};
+    r->options.device_layers = 6;
+    r->options.pack = true;
+    r->options.offload_symbol = "rows";
+    r->options.offload_rows = 4;
+    options.size = sizeof options;
+    if (!options.weights.count) options.weights = tower_weights();
+    weft_plan *plan = plan_tower(&r->options, error);
+    weft_session *session = weft_session_open(plan, &options, error);
+    weft_plan_free(plan);
+    return session;
+}
+
+static weft_status read_weight(void *user, const weft_tensor *tensor, uint64_t offset, void *data, uint64_t bytes,
+                               weft_error *error)
+{
+    int *reads_left = user;
+    if ((*reads_left)-- == 0) return WEFT_FAIL(error, WEFT_IO, "the disk fails");
+    memcpy(data, (const char *)tower_weights().items[tensor->name[1] - '0'].data + offset, bytes);
+    return WEFT_OK;
+}
+
+TEST(a_reader_fills_weights_that_span_buffers)
+{
+    rig r;
+    weft_error error;
+    open_rig(&r, pair, 2);
+    weft_tensor absent[LAYERS];
+    memcpy(absent, tower_weights().items, sizeof absent);
+    for (int i = 0; i < LAYERS; i++) absent[i].data = NULL;
+    int reads_left = LAYERS;
+    weft_session_options options = {.weights = {absent, LAYERS}, .reader = {read_weight, &reads_left}};
+    weft_session *session = open_tower(&r, options, &error);
+    ASSERT_MADE(session);
+    assert_true(reads_left == 0 && r.mocks[0].counts.weight_buffers == 2 && r.mocks[1].counts.weight_buffers == 1);
+    ASSERT_OK(run_tower(session, 1, &error));
+    ASSERT_OK(run_tower(session, MOST_ROWS, &error));
+    weft_session_free(session);
+    reads_left = LAYERS - 1;
+    assert_null(open_tower(&r, options, &error));
+    ASSERT_ERROR(WEFT_IO, "the disk fails");
+    close_rig(&r);
+}
+
+static bool until_half(void *user, const char *what, uint64_t done_bytes, uint64_t total_bytes)
+{
+    (void)what;
+    *(uint64_t *)user = done_bytes;
+    return done_bytes < total_bytes / 2;
+}
+
+TEST(progress_can_cancel_a_load)
+{
+    rig r;
+    weft_error error;
+    open_rig(&r, pair, 2);
+    uint64_t done = 0;
+    assert_null(open_tower(&r, (weft_session_options){.progress = {until_half, &done}}, &error));
+    ASSERT_ERROR(WEFT_CANCELLED, "loading");
+    assert_int_equal(done, LAYERS / 2 * WEIGHT_BYTES);
+    close_rig(&r);
+}
+
+typedef struct canceller {
+    weft_session *session;
+    int launches_left;
+} canceller;
+
+static void cancel_in_time(void *user)
+{
+    canceller *self = user;
+    if (--self->launches_left == 0) weft_cancel(self->session);
+}
+
+TEST(a_run_can_be_cancelled_at_each_launch_and_the_next_is_whole)
+{
+    rig r;
+    weft_error error;
+    open_rig(&r, pair, 2);
+    canceller plan = {open_tower(&r, (weft_session_options){0}, &error), 0};
+    ASSERT_MADE(plan.session);
+    ASSERT_OK(run_tower(plan.session, MOST_ROWS, &error));
+    int launches = (int)(r.mocks[0].counts.launches + r.mocks[1].counts.launches);
+    REQUIRE(launches > 2);
+    for (int i = 0; i < 2; i++) r.mocks[i].before_launch = cancel_in_time, r.mocks[i].user = &plan;
+    for (int turn = 1; turn <= launches; turn++) {
+        tower_run run;
+        weft_ticket ticket = 0;
+        prepare_tower_run(&run, MOST_ROWS);
+        plan.launches_left = turn;
+        ASSERT_OK(
+            weft_submit(plan.session, (weft_tensors){&run.input, 1}, (weft_tensors){&run.output, 1}, &ticket, &error));
+        ASSERT_FAILS(weft_wait(plan.session, ticket, &error), WEFT_CANCELLED, "cancelled");
+        assert_int_equal(plan.launches_left, 0);
+        ASSERT_OK(run_tower(plan.session, MOST_ROWS, &error));
+    }
+    weft_session_free(plan.session);
+    close_rig(&r);
+}
+
+static weft_status whole_life(weft_error *error)
+{
+    rig r;
+    weft_session *session = NULL;
+    if (try_open_rig(&r, pair, 2, error) == WEFT_OK) session = open_tower(&r, (weft_session_options){0}, error);
+    weft_status status = session ? run_tower(session, 2, error) : error->code;
+    if (status == WEFT_OK) status = run_tower(session, MOST_ROWS, error);
+    if (session && status != WEFT_OK) REQUIRE(run_tower(session, MOST_ROWS, NULL) == WEFT_OK);
+    weft_session_free(session);
+    close_rig(&r);
+    return status;
+}
+
+TEST(each_failed_device_call_is_an_error_and_leaks_nothing)
+{
+    long turn = 0;
+    do {
+        weft_error error = {0};
+        mock_fail_call(++turn);
+        start_counting_allocations();
+        weft_status status = whole_life(&error);
+        stop_counting_allocations();
+        if (mock_has_failed()) ASSERT_FAILS(status, WEFT_DEVICE_LOST, "the mock fails");
+        else ASSERT_OK(status);
+    } while (mock_has_failed());
+    mock_fail_call(0);
+    REQUIRE(turn > 50);
+}
+
+TEST(each_failed_allocation_is_an_error_and_leaks_nothing)
+{
+    fail_each_allocation(whole_life);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_reader_fills_weights_that_span_buffers),
+        cmocka_unit_test(progress_can_cancel_a_load),
+        cmocka_unit_test(a_run_can_be_cancelled_at_each_launch_and_the_next_is_whole),
+        cmocka_unit_test(each_failed_device_call_is_an_error_and_leaks_nothing),
+        cmocka_unit_test(each_failed_allocation_is_an_error_and_leaks_nothing),
+    };
+    return cmocka_run_group_tests(tests, register_mocks, NULL);
+}
