@@ -5,3 +5,6 @@ if(TARGET weft-llm)
     add_executable(bench-archive EXCLUDE_FROM_ALL archive.c)
     target_link_libraries(bench-archive PRIVATE weft-llm weft-base)
 endif()
+
+add_executable(bench-plan EXCLUDE_FROM_ALL plan.c)
+target_link_libraries(bench-plan PRIVATE weft weft-base)
