@@ -47,6 +47,23 @@ static sample one_key(const char *key, uint32_t type)
     return s;
 }
 
+TEST(a_tensor_is_read_from_the_file_that_was_opened)
+{
+    weft_error error;
+    unsigned char bytes[64];
+    sample s = pair(2, 2, 2, 64);
+    for (size_t i = 0; i < 128; i++) s.bytes[s.length - 128 + i] = (unsigned char)i;
+    weft_gguf *gguf = open_sample(s);
+    REQUIRE(unlink(scratch_path("model.gguf")) == 0);
+    weft_tensor tensor = *weft_gguf_find_tensor(gguf, "b");
+    ASSERT_OK(weft_gguf_read_tensor(gguf, &tensor, 10, bytes, 54, &error));
+    REQUIRE(bytes[0] == 74 && bytes[53] == 127);
+    ASSERT_FAILS(weft_gguf_read_tensor(gguf, &tensor, 10, bytes, 55, &error), WEFT_INVALID, "past the end");
+    tensor.data = bytes;
+    ASSERT_FAILS(weft_gguf_read_tensor(gguf, &tensor, 0, bytes, 1, &error), WEFT_INVALID, "not mapped from this file");
+    weft_gguf_close(gguf);
+}
+
 TEST(tensors_lie_in_the_mapping_with_axes_as_in_numpy)
 {
     weft_error error;
@@ -279,6 +296,7 @@ TEST(nothing_is_allocated_on_a_count_that_the_file_cannot_back)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_tensor_is_read_from_the_file_that_was_opened),
         cmocka_unit_test(tensors_lie_in_the_mapping_with_axes_as_in_numpy),
         cmocka_unit_test(a_number_of_any_type_serves_if_its_value_survives),
         cmocka_unit_test(an_absent_key_keeps_its_default_or_is_named),

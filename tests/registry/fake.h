@@ -33,6 +33,6 @@ weft_status fake_open(fake_enumerator *enumerate, size_t index, const weft_devic
         return fake_open(id##_enumerate, index, options, device, error);                                               \
     }                                                                                                                  \
     static const weft_driver id##_driver = {sizeof(weft_driver), #id,         id##_enumerate,                          \
-                                            id##_open,           &fake_calls, is_generic}
+                                            id##_open,           &fake_calls, .generic = is_generic}
 
 #endif

@@ -124,6 +124,41 @@ TEST(each_card_is_automatic_once_and_through_its_native_driver)
     }
 }
 
+static bool has_no_card(void)
+{
+    return false;
+}
+
+static size_t sleeper_starts;
+
+static weft_status start_sleeper(size_t index, weft_device_info *info, weft_error *error)
+{
+    sleeper_starts++;
+    return hollow_enumerate(index, info, error);
+}
+
+TEST(listing_automatic_devices_starts_no_driver_that_has_none)
+{
+    weft_error error;
+    static weft_driver sleeper;
+    sleeper = (weft_driver){sizeof sleeper, "sleeper",   start_sleeper,
+                            hollow_open,    &fake_calls, .may_be_automatic = has_no_card};
+    ASSERT_OK(weft_driver_register(&sleeper, &error));
+    weft_device_info info = {.size = sizeof info}, other = info;
+    size_t count = 0;
+    while (weft_device_automatic(count, &info, &error) == WEFT_OK) count++;
+    ASSERT_ERROR(WEFT_NOT_FOUND, "no automatic device");
+    assert_int_equal(sleeper_starts, 0);
+
+    size_t seen = 0;
+    for (size_t i = 0; weft_device_describe(i, &other, NULL) == WEFT_OK; i++) {
+        if (!other.automatic) continue;
+        ASSERT_OK(weft_device_automatic(seen++, &info, &error));
+        assert_string_equal(info.name, other.name);
+    }
+    REQUIRE(seen == count && sleeper_starts > 0);
+}
+
 TEST(strings_and_figures_hold_before_opening_and_after_closing)
 {
     weft_error error;
@@ -248,6 +283,7 @@ int main(void)
         cmocka_unit_test(a_driver_is_found_by_name_with_or_without_devices),
         cmocka_unit_test(an_unknown_name_lists_the_known_ones),
         cmocka_unit_test(each_card_is_automatic_once_and_through_its_native_driver),
+        cmocka_unit_test(listing_automatic_devices_starts_no_driver_that_has_none),
         cmocka_unit_test(strings_and_figures_hold_before_opening_and_after_closing),
         cmocka_unit_test(free_memory_is_current_and_a_lost_device_has_none),
         cmocka_unit_test(an_open_device_is_as_its_settings_make_it),

@@ -45,7 +45,7 @@ static double bytes_per_streamed_weight(const weft_plan *plan)
         bytes += (double)port->bytes;
         weights += (double)port->bytes / (double)type->block_bytes * (double)type->block_size;
     }
-    return weights ? bytes / weights : 0;
+    return weights > 0 ? bytes / weights : 0;
 }
 
 /* Offload is a gain in speed only, so rates that cannot be measured just turn it off. */
@@ -55,9 +55,9 @@ static int64_t choose_threshold(weft_placer *placer, double bytes_per_weight, in
     weft_rates rates;
     pthread_mutex_lock(&placer->lock);
     rates = placer->rates;
-    weft_status status = rates.host_products ? WEFT_OK
-                                             : weft_find_rates(placer->devices[placer->count - 1], placer->threads,
-                                                               placer->devices[0], &rates, &cause);
+    weft_status status = rates.host_products > 0 ? WEFT_OK
+                                                 : weft_find_rates(placer->devices[placer->count - 1], placer->threads,
+                                                                   placer->devices[0], &rates, &cause);
     if (status == WEFT_OK) placer->rates = rates;
     pthread_mutex_unlock(&placer->lock);
     if (status == WEFT_OK) return weft_offload_threshold(rates, bytes_per_weight, most);

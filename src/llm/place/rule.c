@@ -1,6 +1,7 @@
 /* Matches an override's pattern. */
 #include "llm/place/rule.h"
 
+#include "base/error.h"
 #include "base/memory.h"
 #include "llm/text/pattern.h"
 
@@ -32,5 +33,6 @@ weft_status weft_rule_matches(const weft_rule *rule, const char *name, bool *mat
     if (!matcher) return WEFT_NO_MEMORY;
     weft_status status = weft_pattern_scan(rule->pattern, matcher, weft_slice_of(name), note_match, matches, error);
     weft_matcher_free(matcher);
-    return status;
+    if (status == WEFT_OK || status == WEFT_NO_MEMORY) return status;
+    return WEFT_FAIL(error, status, "the pattern \"%.200s\" takes too long on \"%.200s\"", rule->source, name);
 }
