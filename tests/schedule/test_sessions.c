@@ -10,7 +10,8 @@ static const mock_traits pair[] = {{.largest_buffer = 2 * WEIGHT_BYTES + 100},
 /* Two layers on the host, which large batches stream, and three on each mock. */
 static weft_session *open_tower(rig *r, weft_session_options options, weft_error *error)
 {
-    r->options.shares = (double[]){1, 1, 0};
+    static const double shares[] = {1, 1, 0};
+    r->options.shares = shares;
     r->options.device_layers = 6;
     r->options.pack = true;
     r->options.offload_symbol = "rows";

@@ -131,7 +131,8 @@ TEST(a_long_chain_over_several_devices_plans_on_a_small_stack)
     pthread_attr_destroy(&attributes);
     if (!job.plan) FAIL("%s", job.error.message);
     run_ramp(job.plan);
-    ASSERT_FLOATS(result, 0, CHAIN - CHAIN / 1000 + 1);
+    int terms = CHAIN - CHAIN / 1000 + 1;
+    ASSERT_FLOATS(result, 0, (float)terms);
     REQUIRE(r.mocks[0].counts.launches > 10 && r.mocks[1].counts.launches > 10);
     close_rig(&r);
 }
