@@ -48,7 +48,7 @@ static weft_status read_placement(weft_draft *draft, weft_placement placement)
     uint32_t device = placement.device ? 0 : plan->device_count - 1;
     while (placement.device && device < plan->device_count && plan->devices[device].device != placement.device)
         device++;
-    if (device == plan->device_count)
+    if (placement.device && device == plan->device_count)
         return WEFT_FAIL(draft->error, WEFT_INVALID, "'%s' is placed on %s, which is not one of the plan's devices",
                          placement.name, placement.device->info.name);
     if (weft_facts_of(draft, node)->live) draft->chosen_homes[weft_facts_of(draft, node)->slot] = (uint8_t)(device + 1);
