@@ -91,7 +91,7 @@ static weft_status add_variant(weft_draft *draft, bool offload)
     if (offload && !streams) return WEFT_OK;
     draft->plan->variant_count++;
     WEFT_TRY(weft_assign_memory(draft));
-    WEFT_TRY(weft_emit(draft, variant));
+    WEFT_TRY(weft_emit(draft, variant, draft->options->measurable));
     return consult_all(draft, variant);
 }
 

@@ -5,6 +5,7 @@
 typedef struct emitter {
     weft_draft *draft;
     weft_variant *variant;
+    bool measurable;
     size_t *latest_binding; /* for each slot, one more than its latest index among the variant's bindings */
 } emitter;
 
@@ -85,7 +86,7 @@ bool weft_split_computes(const weft_variant *variant, const weft_stage_entry *sp
 static bool hides_ranges(const emitter *emit, const weft_node *node)
 {
     enum { RANGES = 3 };
-    return emit->draft->options->measurable && node->op == WEFT_OP_ATTENTION &&
+    return emit->measurable && node->op == WEFT_OP_ATTENTION &&
            weft_split_computes(emit->variant, last_stage(emit),
                                weft_node_in(emit->draft, node->sources[RANGES])->origin);
 }
@@ -134,10 +135,10 @@ static weft_status add_transfer(emitter *emit, uint32_t number)
     return WEFT_APPEND(emit->variant->stages, transfer, draft->error);
 }
 
-weft_status weft_emit(weft_draft *draft, weft_variant *variant)
+weft_status weft_emit(weft_draft *draft, weft_variant *variant, bool measurable)
 {
     size_t slots = draft->plan->ports.count + draft->plan->arenas.count + 1;
-    emitter emit = {draft, variant, weft_allocate(slots, sizeof *emit.latest_binding, draft->error)};
+    emitter emit = {draft, variant, measurable, weft_allocate(slots, sizeof *emit.latest_binding, draft->error)};
     weft_status status = emit.latest_binding ? WEFT_OK : WEFT_NO_MEMORY;
     for (size_t time = 0; time < draft->now.order.count && status == WEFT_OK; time++) {
         uint32_t node = draft->now.order.items[time];

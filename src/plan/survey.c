@@ -86,7 +86,7 @@ static void note_support(weft_draft *draft, const weft_variant *whole, uint32_t 
 static weft_status ask_devices(weft_draft *draft, weft_variant *whole)
 {
     const weft_plan *plan = draft->plan;
-    WEFT_TRY(weft_emit(draft, whole));
+    WEFT_TRY(weft_emit(draft, whole, false));
     weft_status status = WEFT_OK;
     for (uint32_t i = 0; i + 1 < plan->device_count && whole->stages.count && status == WEFT_OK; i++) {
         weft_device *device = plan->devices[i].device;

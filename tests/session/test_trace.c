@@ -95,18 +95,24 @@ TEST(only_the_elements_that_are_touched_count_and_a_failed_run_is_not_told)
 enum { ROWS = 700 };
 
 /* Causal attention of 4 heads on 2 key heads of width 8, with its ranges given column by column. */
-static weft_event trace_attention(bool computes_ranges, bool measurable)
+static weft_graph *attention_graph(bool computes_ranges)
 {
-    weft_error error;
-    static int32_t columns[3 * ROWS];
-    for (int row = 0; row < ROWS; row++) columns[2 * ROWS + row] = row + 1;
     weft_graph *g = weft_graph_new();
     weft_value ranges = weft_transpose(g, weft_input(g, "columns", WEFT_I32, FIXED(3, ROWS)), 0, 1);
     if (computes_ranges) ranges = weft_binary(g, WEFT_MAXIMUM, ranges, ranges);
     weft_value cache = weft_state(g, "cache", WEFT_F16, FIXED(5000, 2, 8));
     weft_output(g, "y", weft_attention(g, weft_full(g, WEFT_F32, FIXED(ROWS, 4, 8), 1), cache, cache, ranges, NULL));
+    return g;
+}
+
+static weft_event trace_attention(bool computes_ranges, bool measurable)
+{
+    weft_error error;
+    static int32_t columns[3 * ROWS];
+    for (int row = 0; row < ROWS; row++) columns[2 * ROWS + row] = row + 1;
     journal log = {0};
-    weft_plan *plan = planned(g, WEFT_OPTIONS(weft_plan_options, .measurable = measurable, .verify = true));
+    weft_plan *plan = planned(attention_graph(computes_ranges),
+                              WEFT_OPTIONS(weft_plan_options, .measurable = measurable, .verify = true));
     weft_session *session = traced(plan, WEFT_NO_TENSORS, &log, &error);
     ASSERT_OK(weft_run(session, WEFT_TENSORS(TENSOR("columns", WEFT_I32, columns, 3, ROWS)), WEFT_NO_TENSORS, &error));
     weft_session_free(session);
@@ -123,6 +129,19 @@ TEST(attention_counts_the_positions_that_it_sees)
     }
     weft_event hidden = trace_attention(true, false);
     assert_true(hidden.flops == 0 && hidden.bytes == 0);
+}
+
+TEST(a_measurable_plan_moves_no_step_to_another_device)
+{
+    weft_device *devices[] = {weft_device_open("cpu", NULL, NULL), weft_device_open("cpu", NULL, NULL)};
+    weft_plan_options options = {.size = sizeof options, .devices = devices, .device_count = 2, .measurable = true};
+    weft_plan *plan = planned(attention_graph(true), &options);
+    size_t count = 0;
+    for (const weft_stage *stage; (stage = weft_plan_stage(plan, 0, count)); count++)
+        assert_ptr_equal(stage->device, devices[0]);
+    assert_int_equal(count, 2);
+    weft_plan_free(plan);
+    for (int i = 0; i < 2; i++) weft_device_release(devices[i]);
 }
 
 static weft_status run_traced_tally(weft_error *error)
@@ -166,6 +185,7 @@ int main(void)
         cmocka_unit_test(steps_and_transfers_are_told_at_the_sizes_of_each_run),
         cmocka_unit_test(only_the_elements_that_are_touched_count_and_a_failed_run_is_not_told),
         cmocka_unit_test(attention_counts_the_positions_that_it_sees),
+        cmocka_unit_test(a_measurable_plan_moves_no_step_to_another_device),
         cmocka_unit_test(a_traced_run_allocates_nothing_and_opening_survives_any_failed_allocation),
         cmocka_unit_test(submitted_runs_are_told_before_they_are_awaited),
     };
