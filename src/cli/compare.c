@@ -125,10 +125,11 @@ static const void *operand_data(const comparison *state, const weft_port *port)
 static weft_status run_excerpt(const comparison *state, cli_runner *runner, weft_tensor *result, weft_error *error)
 {
     if (!(runner->session = weft_session_new(runner->plan, state->call->archive->weights, error))) return error->code;
-    const weft_port *port, *last = NULL;
+    const weft_port *port;
     for (size_t i = 0; (port = weft_plan_port(runner->plan, i)); i++) {
         const void *data = operand_data(state, port);
-        if (port->role == WEFT_ROLE_STATE || port->role == WEFT_ROLE_OUTPUT) last = port;
+        if (port->role == WEFT_ROLE_STATE || port->role == WEFT_ROLE_OUTPUT)
+            WEFT_TRY(cli_allocate_port(port, result, error));
         if (port->role == WEFT_ROLE_STATE && data)
             WEFT_TRY(weft_session_write(runner->session, port->name, 0, data, port->bytes, error));
         if (port->role != WEFT_ROLE_INPUT) continue;
@@ -139,9 +140,7 @@ static weft_status run_excerpt(const comparison *state, cli_runner *runner, weft
     }
     weft_tensors inputs = {runner->outputs.items, runner->outputs.count};
     WEFT_TRY(weft_run(runner->session, inputs, WEFT_NO_TENSORS, error));
-    WEFT_TRY(cli_allocate_port(last, result, error));
-    result->name = NULL;
-    return weft_session_read(runner->session, last->name, 0, result->data, result->bytes, error);
+    return weft_session_read(runner->session, result->name, 0, result->data, result->bytes, error);
 }
 
 /* Gives the result, and the name of the device that computed it. */
@@ -159,6 +158,7 @@ static weft_status run_alone(const comparison *state, const side *own, const wef
     *name = own->names[home];
     weft_status status = runner.plan ? run_excerpt(state, &runner, result, error) : error->code;
     cli_runner_close(&runner);
+    result->name = NULL; /* it was the plan's */
     return status;
 }
 

@@ -11,6 +11,7 @@
 
 /* Repeats of fewer nodes than this are clearer as they are. */
 enum { LEAST_FOLDED = 6, LONGEST_LAYER = 2048 };
+enum { LONGEST_NAME = 120 };
 
 typedef struct box {
     uint32_t node;
@@ -23,7 +24,8 @@ typedef struct box {
 
 typedef struct drawing {
     const weft_graph *graph;
-    WEFT_ARRAY(box) boxes;
+    box *boxes;
+    size_t box_count;
     uint32_t *box_of; /* for each node, one more than its box's index; 0 for a leaf or a view */
     weft_map kinds, edges;
 } drawing;
@@ -46,14 +48,17 @@ static weft_status add_box(drawing *picture, uint32_t number, const weft_node_in
         WEFT_TRY(weft_map_put_name(&picture->kinds, key, number, error));
     }
     for (int i = 0; i < WEFT_MAX_SOURCES; i++) added.sources[i] = cli_origin_of(graph, info->sources[i]);
-    picture->box_of[number] = (uint32_t)picture->boxes.count + 1;
-    return WEFT_APPEND(picture->boxes, added, error);
+    picture->boxes[picture->box_count++] = added;
+    picture->box_of[number] = (uint32_t)picture->box_count;
+    return WEFT_OK;
 }
 
 static weft_status list_boxes(drawing *picture, weft_error *error)
 {
     size_t count = cli_node_count(picture->graph);
-    if (!(picture->box_of = weft_allocate(count, sizeof *picture->box_of, error))) return WEFT_NO_MEMORY;
+    picture->boxes = weft_allocate(count, sizeof *picture->boxes, error);
+    picture->box_of = weft_allocate(count, sizeof *picture->box_of, error);
+    if (!picture->boxes || !picture->box_of) return WEFT_NO_MEMORY;
     bool marks_layers = false;
     for (size_t number = 1; number < count; number++)
         marks_layers |= cli_describe_node(picture->graph, number).layer > 0;
@@ -70,7 +75,7 @@ static weft_status list_boxes(drawing *picture, weft_error *error)
 /* Whether a box does what the one a period before it does, in a run that begins at `first`. */
 static bool repeats(const drawing *picture, size_t first, size_t period, size_t index)
 {
-    const box *later = &picture->boxes.items[index], *earlier = later - period;
+    const box *later = &picture->boxes[index], *earlier = later - period;
     for (int i = 0; i < WEFT_MAX_SOURCES && later->kind == earlier->kind; i++) {
         size_t from = picture->box_of[earlier->sources[i]], to = picture->box_of[later->sources[i]];
         if (!earlier->sources[i] != !later->sources[i] || (from > first && to != from + period)) return false;
@@ -81,8 +86,8 @@ static bool repeats(const drawing *picture, size_t first, size_t period, size_t 
 /* From each box on, takes the period whose repeats reach the farthest. */
 static void find_folds(drawing *picture)
 {
-    box *boxes = picture->boxes.items;
-    size_t count = picture->boxes.count;
+    box *boxes = picture->boxes;
+    size_t count = picture->box_count;
     for (size_t first = 0, length = 0; first < count; first += length ? length : 1) {
         size_t best = 0;
         length = 0;
@@ -106,10 +111,14 @@ static void find_folds(drawing *picture)
 
 /* ---- Printing ---- */
 
-/* In a label, Graphviz reads backslash sequences and HTML entities. */
+/* In a label, Graphviz reads backslash sequences and HTML entities, and it refuses a very long one. */
 static weft_status print_text(const char *text, weft_error *error)
 {
-    char *escaped = cli_escape(text, error);
+    char shown[LONGEST_NAME + sizeof "..."];
+    size_t length = strnlen(text, LONGEST_NAME);
+    for (int i = 0; i < 3 && length && (text[length] & 0xC0) == 0x80; i++) length--; /* to a character's start */
+    snprintf(shown, sizeof shown, "%.*s%s", (int)length, text, text[length] ? "..." : "");
+    char *escaped = cli_escape(shown, error);
     if (!escaped) return error->code;
     for (const char *next = escaped; *next; next++) {
         if (*next == '&') fputs("&amp;", stdout);
@@ -164,8 +173,8 @@ static weft_status print_box(const drawing *picture, const box *drawn, weft_erro
 
 static weft_status print_boxes(const drawing *picture, weft_error *error)
 {
-    for (size_t i = 0; i < picture->boxes.count;) {
-        const box *first = &picture->boxes.items[i];
+    for (size_t i = 0; i < picture->box_count;) {
+        const box *first = &picture->boxes[i];
         if (first->repeats)
             printf("  subgraph cluster_%" PRIu32 " { label=\"%" PRIu32 " times\"; labeljust=l; fontsize=24;\n",
                    first->node, first->repeats);
@@ -181,8 +190,8 @@ static weft_status print_boxes(const drawing *picture, weft_error *error)
 static const box *shown_box(const drawing *picture, uint32_t node)
 {
     size_t index = picture->box_of[node] - 1;
-    const box *own = &picture->boxes.items[index];
-    return own->repeats ? &picture->boxes.items[own->fold + (index - own->fold) % own->period] : own;
+    const box *own = &picture->boxes[index];
+    return own->repeats ? &picture->boxes[own->fold + (index - own->fold) % own->period] : own;
 }
 
 /* An edge from one repeat to a later one is dashed, and has no say in the layout. */
@@ -192,7 +201,7 @@ static weft_status print_edge(drawing *picture, uint32_t source, const box *read
               *from = picture->box_of[source] ? shown_box(picture, source) : NULL;
     if (!from && (!source || cli_describe_node(picture->graph, source).op != WEFT_OP_INPUT)) return WEFT_OK;
     bool loops = from && from->repeats && to->repeats && from->fold == to->fold &&
-                 &picture->boxes.items[picture->box_of[source] - 1] - from != reader - to;
+                 &picture->boxes[picture->box_of[source] - 1] - from != reader - to;
     uint32_t edge[] = {from ? from->node : source, to->node, loops};
     if (weft_map_get(&picture->edges, edge, sizeof edge) != WEFT_MAP_ABSENT) return WEFT_OK;
     printf("  n%" PRIu32 " -> n%" PRIu32 "%s;\n", edge[0], edge[1], loops ? " [style=dashed, constraint=false]" : "");
@@ -222,9 +231,9 @@ static weft_status draw(drawing *picture, weft_error *error)
     puts("digraph weft {\n  fontname=Helvetica;\n  node [shape=box, fontname=Helvetica, fontsize=11];");
     WEFT_TRY(print_boxes(picture, error));
     WEFT_TRY(print_ends(picture, error));
-    for (size_t b = 0; b < picture->boxes.count; b++)
+    for (size_t b = 0; b < picture->box_count; b++)
         for (int i = 0; i < WEFT_MAX_SOURCES; i++)
-            WEFT_TRY(print_edge(picture, picture->boxes.items[b].sources[i], &picture->boxes.items[b], error));
+            WEFT_TRY(print_edge(picture, picture->boxes[b].sources[i], &picture->boxes[b], error));
     puts("}");
     return WEFT_OK;
 }
@@ -233,7 +242,7 @@ weft_status cli_draw_graph(const weft_graph *graph, weft_error *error)
 {
     drawing picture = {.graph = graph};
     weft_status status = draw(&picture, error);
-    weft_free(picture.boxes.items);
+    weft_free(picture.boxes);
     weft_free(picture.box_of);
     weft_map_clear(&picture.kinds);
     weft_map_clear(&picture.edges);

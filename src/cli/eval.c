@@ -59,6 +59,9 @@ static weft_status read_call(evaluation *run, weft_error *error)
 static weft_status prepare(evaluation *run, weft_error *error)
 {
     const char *path = run->flags->model;
+    const cli_pairs *outputs = &run->flags->outputs;
+    for (size_t i = 0; i < outputs->count; i++)
+        if (outputs->items[i].value) WEFT_TRY(cli_spare_weights(outputs->items[i].value, error));
     run->archive = weft_archive_open(path, WEFT_OPTIONS(weft_archive_options, .verify = run->flags->verify), error);
     if (!run->archive) return error->code;
     const weft_archive_info *info = weft_archive_describe(run->archive);

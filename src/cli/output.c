@@ -4,6 +4,8 @@
 #include "base/arithmetic.h"
 #include "base/clock.h"
 #include "base/error.h"
+#include "base/identify.h"
+#include "base/mapping.h"
 #include "base/memory.h"
 
 #include <utf8proc.h>
@@ -14,6 +16,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/ioctl.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 weft_status cli_flush(weft_error *error)
@@ -112,6 +115,18 @@ cli_size cli_format_bytes(uint64_t bytes)
     cli_size size;
     snprintf(size.text, sizeof size.text, "%.*f %s", unit > 0, amount, units[unit]);
     return size;
+}
+
+weft_status cli_spare_weights(const char *path, weft_error *error)
+{
+    struct stat about;
+    weft_mapping file;
+    if (stat(path, &about) != 0 || !S_ISREG(about.st_mode) || weft_mapping_open(&file, path, NULL) != WEFT_OK)
+        return WEFT_OK;
+    weft_file_kind kind = weft_identify(file.data, file.bytes).kind;
+    weft_mapping_close(&file);
+    if (kind != WEFT_FILE_GGUF && kind != WEFT_FILE_SAFETENSORS) return WEFT_OK;
+    return WEFT_FAIL(error, WEFT_INVALID, "%s: the output would replace a model", path);
 }
 
 /* ---- The progress bar. The log may come from any thread, so stderr's own lock guards it. ---- */

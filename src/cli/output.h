@@ -36,6 +36,9 @@ typedef struct cli_shape {
 /* "[2, 3]" */
 cli_shape cli_format_shape(int rank, const int64_t *sizes);
 
+/* Refuses a path for results where a model's weights are, be it this call's or another. */
+weft_status cli_spare_weights(const char *path, weft_error *error);
+
 /* Sends the library's warnings to stderr, and with `verbose` all that it logs. */
 void cli_start_log(bool verbose);
 

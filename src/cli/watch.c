@@ -2,11 +2,13 @@
 #include "cli/watch.h"
 
 #include "base/error.h"
+#include "base/mapping.h"
 #include "cli/output.h"
 #include "cli/profile.h"
 #include "cli/timeline.h"
 
 #include <stdio.h>
+#include <string.h>
 
 static struct {
     bool wants_profile;
@@ -16,11 +18,23 @@ static struct {
     weft_error error; /* the first failure, which a tracer has no way to give */
 } watch;
 
+static bool is_same(const char *path, const char *other)
+{
+    return other && (strcmp(path, other) == 0 || weft_is_same_file(path, other));
+}
+
 weft_status cli_start_watching(const cli_arguments *arguments, weft_error *error)
 {
     watch.wants_profile = arguments->profile;
-    if (arguments->trace && !(watch.timeline = cli_timeline_new(arguments->trace, error))) return error->code;
-    return WEFT_OK;
+    const char *path = arguments->trace;
+    if (!path) return WEFT_OK;
+    bool is_taken = is_same(path, arguments->prompt_file);
+    for (size_t i = 0; i < arguments->inputs.count; i++) is_taken |= is_same(path, arguments->inputs.items[i].value);
+    for (size_t i = 0; i < arguments->outputs.count; i++) is_taken |= is_same(path, arguments->outputs.items[i].value);
+    if (is_taken) return WEFT_FAIL(error, WEFT_INVALID, "%s: the trace would replace another file of this call", path);
+    WEFT_TRY(cli_spare_weights(path, error));
+    watch.timeline = cli_timeline_new(path, error);
+    return watch.timeline ? WEFT_OK : error->code;
 }
 
 static void report(void *user, const weft_event *event)

@@ -6,7 +6,7 @@
 
 #include <weft/trace.h>
 
-/* Fails if the trace file cannot be made. */
+/* Fails if the trace file cannot be made, or would replace a model or another file of the call. */
 weft_status cli_start_watching(const cli_arguments *arguments, weft_error *error);
 /* For sessions and contexts. It has no function unless one of the two flags was given. */
 weft_tracer cli_tracer(void);

@@ -123,6 +123,18 @@ TEST(a_wrong_call_exits_with_2_and_writes_nothing)
     assert_int_equal(access("same.npy", F_OK), -1);
 }
 
+TEST(results_replace_no_model_and_a_trace_no_other_file_of_the_call)
+{
+    assert_refused(TALLY("-i", "x=1,2", "-o", "y=./tally.weft"), 1, "tally.weft", "would replace a model");
+    assert_refused(TALLY("-i", "x=1,2", "--trace", "model.gguf"), 1, "model.gguf", "would replace a model");
+    assert_refused(TALLY("-i", "x=1,2", "-o", "y=both", "--trace", "both"), 1, "both", "would replace another file");
+    scratch_write_text("prompt.txt", "abc");
+    assert_refused(WEFT("run", "-m", "model.gguf", "-f", "prompt.txt", "--trace", "./prompt.txt"), 1, "prompt.txt",
+                   "would replace");
+    for (int twice = 0; twice < 2; twice++)
+        succeeded(TALLY("-i", "x=1,2", "-o", "y=again.npy", "--trace", "again.json"));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -134,6 +146,7 @@ int main(void)
         cmocka_unit_test(bad_values_are_named),
         cmocka_unit_test(what_is_missing_or_unknown_is_named),
         cmocka_unit_test(a_wrong_call_exits_with_2_and_writes_nothing),
+        cmocka_unit_test(results_replace_no_model_and_a_trace_no_other_file_of_the_call),
     };
     return cmocka_run_group_tests(tests, enter_folder_of_graphs, leave_scratch_folder);
 }

@@ -93,6 +93,18 @@ TEST(names_stay_text)
     json_decref(trace);
 }
 
+TEST(a_long_name_is_cut_in_a_drawing)
+{
+    static char name[20000];
+    memset(name, 'y', sizeof name - 1);
+    weft_graph *g = weft_graph_new();
+    weft_output(g, name, weft_input(g, "x", WEFT_F32, FIXED(1)));
+    save_graph("long.weft", g, WEFT_NO_TENSORS);
+    const char *drawn = succeeded(WEFT("inspect", "long.weft", "--dot"));
+    assert_contains(drawn, "yyy...: F32 [1]");
+    assert_true(strlen(drawn) < 1000);
+}
+
 /* Checks that no two slices of a track overlap, and counts those of one name. */
 static size_t count_slices(const char *path, const char *name)
 {
@@ -175,6 +187,7 @@ int main(void)
         cmocka_unit_test(inspect_lists_the_signature_the_ops_and_the_bytes),
         cmocka_unit_test(layers_that_repeat_are_drawn_once),
         cmocka_unit_test(names_stay_text),
+        cmocka_unit_test(a_long_name_is_cut_in_a_drawing),
         cmocka_unit_test(run_and_bench_are_profiled_in_phases_and_print_the_same_results),
         cmocka_unit_test(a_profile_leaves_out_the_warm_up_and_its_rates_follow_from_the_work),
         cmocka_unit_test(a_trace_appears_whole_or_not_at_all),
