@@ -56,7 +56,9 @@ fuzz:
 	$(call build,fuzz)
 	mkdir -p build-fuzz/corpus
 	build-fuzz/tests/fuzz-seeds build-fuzz/corpus
-	cd build-fuzz && tests/fuzz-archive -verbosity=0 -print_final_stats=1 -timeout=60 -max_len=8192 $(FUZZ_FLAGS) corpus
+	cd build-fuzz && tests/fuzz-archive -timeout=60 -max_len=8192 $(FUZZ_FLAGS) corpus 2>fuzz.log || \
+		{ tail -n 80 fuzz.log; exit 1; }
+	tail -n 1 build-fuzz/fuzz.log
 
 lint:
 	tools/install-packages build test lint

@@ -22,6 +22,7 @@ static int compare_seconds(const void *left, const void *right)
     return (a > b) - (a < b);
 }
 
+/* Leaves the values sorted. */
 static double median(double values[ROUNDS])
 {
     qsort(values, ROUNDS, sizeof *values, compare_seconds);
@@ -44,9 +45,9 @@ static void time_opening(const char *path)
         weft_graph_free(graph);
         weft_archive_close(archive);
     }
-    double first = opening[0];
-    printf("opening: %.2f ms the first time, then %.2f ms, of which the graph takes %.2f ms\n", first * 1e3,
-           median(opening) * 1e3, median(decoding) * 1e3);
+    double first = opening[0], middle = median(opening), graph = median(decoding);
+    printf("opening: %.2f ms the first time; least %.2f ms, median %.2f ms, of which the graph takes %.2f ms\n",
+           first * 1e3, opening[0] * 1e3, middle * 1e3, graph * 1e3);
 }
 
 static double time_run(weft_context *context, size_t count, float *logits)
