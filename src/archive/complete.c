@@ -94,19 +94,23 @@ static const char *fix_symbols(const completion *c, const weft_graph *graph, wef
     return NULL;
 }
 
+static weft_status make_room(completion *c, const weft_plan *plan, weft_tensors outputs, weft_error *error)
+{
+    for (weft_tensor *output = outputs.items; output < outputs.items + outputs.count; output++) {
+        output->bytes = (size_t)weft_plan_find_port(plan, output->name)->bytes;
+        output->data = hold_items(c, output->bytes, 1, error);
+        if (!output->data) return WEFT_NO_MEMORY;
+    }
+    return WEFT_OK;
+}
+
 static weft_status run_once(completion *c, const weft_graph *defaults, const weft_symbol_range *ranges,
                             weft_tensors inputs, weft_tensors outputs, weft_error *error)
 {
     weft_plan_options options = {.size = sizeof options, .ranges = ranges, .range_count = defaults->symbols.count};
     weft_plan *plan = weft_plan_new(defaults, &options, error);
     weft_session *session = weft_session_new(plan, WEFT_NO_TENSORS, error);
-    weft_status status = session ? WEFT_OK : error->code;
-    for (size_t i = 0; status == WEFT_OK && i < outputs.count; i++) {
-        weft_tensor *output = &outputs.items[i];
-        output->bytes = (size_t)weft_plan_find_port(plan, output->name)->bytes;
-        output->data = hold_items(c, output->bytes, 1, error);
-        if (!output->data) status = WEFT_NO_MEMORY;
-    }
+    weft_status status = session ? make_room(c, plan, outputs, error) : error->code;
     if (status == WEFT_OK) status = weft_run(session, inputs, outputs, error);
     weft_session_free(session);
     weft_plan_free(plan);
@@ -116,7 +120,7 @@ static weft_status run_once(completion *c, const weft_graph *defaults, const wef
 static weft_status take_output(completion *c, weft_tensor output, weft_error *error)
 {
     uint32_t symbol = symbol_of_output(c, output.name);
-    if (symbol == WEFT_MAP_ABSENT) return add_input(c, output, error);
+    if (symbol == WEFT_MAP_ABSENT || !output.data) return add_input(c, output, error);
     return set_symbol(c, symbol, output.type == WEFT_I32 ? *(int32_t *)output.data : *(int64_t *)output.data, error);
 }
 
@@ -138,7 +142,8 @@ static weft_status apply_defaults(completion *c, const weft_graph *defaults, wef
     }
     if (!outputs.count || fix_symbols(c, defaults, ranges)) return WEFT_OK;
     weft_status status = run_once(c, defaults, ranges, inputs, outputs, error);
-    WEFT_TRY(weft_prefix_error(error, status, "the default of '%.200s'", outputs.items[0].name));
+    weft_prefix_error(error, status, "the default of '%.200s'", outputs.items[0].name);
+    WEFT_TRY(status);
     for (size_t i = 0; i < outputs.count; i++)
         WEFT_TRY(weft_prefix_error(error, take_output(c, outputs.items[i], error), "by default"));
     return WEFT_OK;

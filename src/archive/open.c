@@ -70,7 +70,7 @@ static weft_status check_bytes(const weft_gguf *file, const unsigned char *data,
 static weft_status add_defaults(weft_archive *archive, const weft_gguf_value *encoded, weft_error *error)
 {
     if (encoded->type != WEFT_GGUF_U8) return WEFT_FAIL(error, WEFT_CORRUPT, "they are no bytes");
-    WEFT_TRY(WEFT_RESERVE(archive->defaults, 1, error));
+    WEFT_TRY(WEFT_RESERVE(archive->defaults, 1, error)); /* NOLINT(bugprone-sizeof-expression): it holds pointers */
     weft_graph *defaults = weft_graph_decode(encoded->items, encoded->count, error);
     if (!defaults) return error->code;
     archive->defaults.items[archive->defaults.count++] = defaults;

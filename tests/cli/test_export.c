@@ -63,6 +63,7 @@ TEST(external_weights_stay_in_their_file)
 
 TEST(a_bad_export_is_refused_and_loses_nothing)
 {
+    const char *no_model = WEFT_SOURCE_DIR "/tests/archive/version1/every_op.weft";
     size_t length = 0;
     succeeded(WEFT("export", "-m", "model.gguf", "-o", "good.weft"));
     const char *good = read_file("good.weft", &length);
@@ -76,8 +77,7 @@ TEST(a_bad_export_is_refused_and_loses_nothing)
                    "good.weft", "too large");
     assert_memory_equal(read_file("good.weft", &length), good, length);
     assert_refused(WEFT("run", "-m", "cut.weft", "-p", "a"), 1, "cut.weft", "cut short");
-    assert_refused(WEFT("run", "-m", WEFT_SOURCE_DIR "/tests/archive/version1/every_op.weft", "-p", "a"), 1,
-                   "every_op.weft", "no exported language model");
+    assert_refused(WEFT("run", "-m", no_model, "-p", "a"), 1, "every_op.weft", "no exported language model");
 }
 
 /* The example's tokens are greedy if each is the largest of the model's own logits after those before it. */
