@@ -51,17 +51,25 @@ static bool yields_to(const weft_listed_device *device, const weft_listed_device
     return other_is_earlier && (generic || other->driver != device->driver);
 }
 
+/* Moves `*index` to the next driver that may have an automatic device, and starts only that. NULL past the last. */
+static const weft_listed_driver *next_candidate(size_t *index)
+{
+    while (!weft_registry_may_be_automatic(*index)) ++*index;
+    return weft_registry_driver(*index);
+}
+
 static bool is_automatic(const weft_listed_device *device)
 {
     if (device->info.kind == WEFT_DEVICE_CPU) return device == device_at(0);
     /* A device that no other could match has no need to start their drivers. */
     if (!has_uuid(&device->info.identity) && !device->info.identity.has_pci_address) return true;
     bool earlier = true;
-    const weft_listed_device *other = NULL;
-    for (size_t i = 0; (other = device_at(i)); i++) {
-        if (other == device) earlier = false;
-        else if (yields_to(device, other, earlier)) return false;
-    }
+    const weft_listed_driver *driver = NULL;
+    for (size_t i = 0; (driver = next_candidate(&i)); i++)
+        for (size_t j = 0; j < driver->device_count; j++) {
+            if (&driver->devices[j] == device) earlier = false;
+            else if (yields_to(device, &driver->devices[j], earlier)) return false;
+        }
     return true;
 }
 
@@ -114,15 +122,12 @@ weft_status weft_device_describe(size_t index, weft_device_info *info, weft_erro
 weft_status weft_device_automatic(size_t index, weft_device_info *info, weft_error *error)
 {
     size_t count = 0;
-    for (size_t i = 0;; i++) {
-        if (!weft_registry_may_be_automatic(i)) continue;
-        const weft_listed_driver *driver = weft_registry_driver(i);
-        if (!driver)
-            return WEFT_FAIL(error, WEFT_NOT_FOUND, "there is no automatic device %zu: there are %zu", index, count);
-        for (const weft_listed_device *device = driver->devices; device < driver->devices + driver->device_count;
-             device++)
-            if (is_automatic(device) && count++ == index) return describe_device(device, info, error);
-    }
+    const weft_listed_driver *driver = NULL;
+    for (size_t i = 0; (driver = next_candidate(&i)); i++)
+        for (size_t j = 0; j < driver->device_count; j++)
+            if (is_automatic(&driver->devices[j]) && count++ == index)
+                return describe_device(&driver->devices[j], info, error);
+    return WEFT_FAIL(error, WEFT_NOT_FOUND, "there is no automatic device %zu: there are %zu", index, count);
 }
 
 static const weft_listed_device *device_named(const weft_listed_driver *driver, const char *name)
