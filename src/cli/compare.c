@@ -39,6 +39,7 @@ typedef struct comparison {
     size_t node_count; /* with the unused number 0 */
     value *values;
     side sides[SIDES];
+    bool rounds; /* the one input of the node at hand */
     size_t compared, on_one_device;
     double widest_share, loosest;
     uint32_t widest_node;
@@ -137,6 +138,7 @@ static weft_status run_excerpt(const comparison *state, cli_runner *runner, weft
         weft_tensor *input = &runner->outputs.items[runner->outputs.count++];
         WEFT_TRY(cli_allocate_port(port, input, error));
         if (data) memcpy(input->data, data, input->bytes);
+        if (state->rounds) cli_round_blocks(input->data, cli_element_count(input));
     }
     weft_tensors inputs = {runner->outputs.items, runner->outputs.count};
     WEFT_TRY(weft_run(runner->session, inputs, WEFT_NO_TENSORS, error));
@@ -190,19 +192,43 @@ static weft_status judge(comparison *state, uint32_t number, const weft_tensor r
                          const char *const names[SIDES], weft_error *error)
 {
     const weft_graph *graph = state->call->graph;
+    weft_value node = weft_graph_node(graph, number);
     double given = state->flags->tolerance;
-    double tolerance = given > 0 ? given : cli_tolerance(graph, weft_graph_node(graph, number));
+    double tolerance = given > 0 ? given : cli_tolerance(graph, node, state->rounds);
     cli_difference difference = cli_measure_difference(&results[0], &results[1]);
     if (difference.share > tolerance)
         return refuse(name_node(state, number).text, results, difference, tolerance, names, error);
     state->compared++;
     state->on_one_device += strcmp(names[0], names[1]) == 0;
-    state->loosest = fmax(state->loosest, tolerance);
+    state->loosest = fmax(state->loosest, given > 0 ? given : cli_tolerance(graph, node, false));
     if (difference.share > state->widest_share) {
         state->widest_share = difference.share;
         state->widest_node = number;
     }
     return WEFT_OK;
+}
+
+static int64_t count_elements(const cli_call *call, weft_value whole)
+{
+    weft_shape shape = weft_shape_of(call->graph, whole);
+    weft_tensor sized = {.rank = shape.rank};
+    if (weft_shape_sizes(call->graph, shape, call->arguments->ranges, call->arguments->range_count, sized.shape,
+                         NULL) != WEFT_OK)
+        return -1;
+    return (int64_t)cli_element_count(&sized);
+}
+
+/* The blocks of a view are known to be those of its memory only if it takes all of that. */
+static bool can_round_ahead(const cli_call *call, uint32_t number)
+{
+    const weft_graph *graph = call->graph;
+    if (!cli_may_round_operand(graph, weft_graph_node(graph, number))) return false;
+    weft_node_info info = cli_describe_node(graph, number);
+    uint32_t origin = cli_origin_of(graph, info.sources[0]);
+    return cli_describe_node(graph, origin).op != WEFT_OP_WEIGHT &&
+           cli_describe_node(graph, cli_origin_of(graph, info.sources[1])).op == WEFT_OP_WEIGHT &&
+           count_elements(call, info.sources[0]) > 0 &&
+           count_elements(call, info.sources[0]) == count_elements(call, weft_graph_node(graph, origin));
 }
 
 static weft_status compare_node(comparison *state, uint32_t number, weft_error *error)
@@ -213,6 +239,7 @@ static weft_status compare_node(comparison *state, uint32_t number, weft_error *
     weft_graph *excerpt = weft_graph_excerpt(call->graph, weft_graph_node(call->graph, number), call->arguments->ranges,
                                              call->arguments->range_count, error);
     weft_status status = excerpt ? WEFT_OK : error->code;
+    state->rounds = can_round_ahead(call, number);
     for (int i = 0; i < SIDES && status == WEFT_OK; i++)
         status = run_alone(state, &state->sides[i], excerpt, number, &results[i], &names[i], error);
     if (status == WEFT_OK) status = judge(state, number, results, names, error);

@@ -33,16 +33,36 @@ static double tolerance_of(weft_type type)
     return type == WEFT_BF16 ? 1.6e-2 : type == WEFT_F16 ? 2e-3 : 1e-4;
 }
 
-double cli_tolerance(const weft_graph *graph, weft_value node)
+static bool is_quantized(const weft_graph *graph, weft_value value)
+{
+    return weft_type_describe(weft_type_of(graph, value))->kind == WEFT_QUANTIZED;
+}
+
+double cli_tolerance(const weft_graph *graph, weft_value node, bool is_rounded)
 {
     weft_node_info info;
-    double tolerance = tolerance_of(weft_type_of(graph, node));
-    if (!weft_describe_node(graph, node, &info) || (info.op != WEFT_OP_LINEAR && info.op != WEFT_OP_ATTENTION))
-        return tolerance;
-    /* Against a quantized weight or cache, a device may round the other operand to 8 bits. */
-    for (int i = 1; i <= 2; i++) {
-        weft_type type = weft_type_of(graph, info.sources[i]);
-        if (weft_type_describe(type)->kind == WEFT_QUANTIZED) tolerance = tolerance_of(type);
+    /* A block's scale may still be rounded to F16. */
+    if (is_rounded) return tolerance_of(WEFT_F16);
+    bool multiplies =
+        weft_describe_node(graph, node, &info) && (info.op == WEFT_OP_LINEAR || info.op == WEFT_OP_ATTENTION);
+    for (int i = 1; multiplies && i <= 2; i++)
+        if (is_quantized(graph, info.sources[i])) return tolerance_of(weft_type_of(graph, info.sources[i]));
+    return tolerance_of(weft_type_of(graph, node));
+}
+
+bool cli_may_round_operand(const weft_graph *graph, weft_value node)
+{
+    weft_node_info info;
+    return weft_describe_node(graph, node, &info) && info.op == WEFT_OP_LINEAR && is_quantized(graph, info.sources[1]);
+}
+
+void cli_round_blocks(float *values, size_t count)
+{
+    enum { BLOCK = 32, STEPS = 127 };
+    for (float *block = values; block < values + count; block += BLOCK) {
+        float largest = 0;
+        for (int i = 0; i < BLOCK; i++) largest = fmaxf(largest, fabsf(block[i]));
+        float step = largest / STEPS;
+        for (int i = 0; i < BLOCK && isnormal(step); i++) block[i] = roundf(block[i] / step) * step;
     }
-    return tolerance;
 }

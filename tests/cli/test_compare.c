@@ -103,6 +103,23 @@ TEST(opencl_agrees_with_the_cpu_on_a_model)
     assert_contains(printed, " nodes agree; the widest difference is ");
 }
 
+/* The outlier meets a zero weight, and on a device that rounds to 8 bits, takes a sixth off the rest. */
+TEST(an_outlier_before_a_quantized_weight_is_no_fault)
+{
+    weft_error error;
+    weft_device_info info = {.size = sizeof info};
+    if (weft_device_find("opencl", &info, &error) != WEFT_OK) SKIP("%s", error.message);
+    float row[32] = {0, 1, 1, 1};
+    uint16_t block[17];
+    ASSERT_OK(weft_quantize(WEFT_Q8_0, row, block, 32, &error));
+    weft_graph *g = weft_graph_new();
+    weft_value x = weft_input(g, "x", WEFT_F32, FIXED(32));
+    weft_output(g, "y", weft_linear(g, x, weft_weight(g, "w", WEFT_Q8_0, FIXED(1, 32))));
+    save_graph("outlier.weft", g, WEFT_TENSORS(TENSOR("w", WEFT_Q8_0, block, 1, 32)));
+    const char *values = "x=127,1.2,1.2,1.2,0,0,0,0,0,0,0,0,0,0,0,0,0,0,0,0,0,0,0,0,0,0,0,0,0,0,0,0";
+    assert_contains(succeeded(WEFT("eval", "outlier.weft", "-i", values, "--compare", "opencl")), "1 node agrees");
+}
+
 TEST(a_split_has_a_track_for_each_device_and_transfers_between_them)
 {
     outcome result = WEFT(STACK, "-dev", "toy", "--trace", "split.json", "--profile");
@@ -128,6 +145,7 @@ int main(void)
         cmocka_unit_test(the_tolerance_can_be_set_and_a_wrong_index_does_not_hide_its_cause),
         cmocka_unit_test(a_model_with_its_cache_runs_node_by_node),
         cmocka_unit_test(opencl_agrees_with_the_cpu_on_a_model),
+        cmocka_unit_test(an_outlier_before_a_quantized_weight_is_no_fault),
         cmocka_unit_test(a_split_has_a_track_for_each_device_and_transfers_between_them),
     };
     return cmocka_run_group_tests(tests, set_up, leave_scratch_folder);
