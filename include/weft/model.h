@@ -47,6 +47,10 @@ typedef struct weft_model_info {
 WEFT_API const weft_model_info *weft_model_describe(const weft_model *model);
 WEFT_API const weft_tokenizer *weft_model_tokenizer(const weft_model *model, weft_error *error);
 
+/* WEFT_INVALID if `path` leads to a file that the model reads: its weights, external ones too, its settings or its
+ * tokenizer. Ask before writing there. */
+WEFT_API weft_status weft_model_check_output(const weft_model *model, const char *path, weft_error *error);
+
 typedef struct weft_export_options {
     size_t size;
     bool external_weights; /* leave them in the model's GGUF file */
@@ -55,7 +59,7 @@ typedef struct weft_export_options {
 } weft_export_options;
 
 /* Saves the model's graph, for any batch, position and context length, with its weights and tokenizer. Fails as
- * weft_archive_save does, and with WEFT_INVALID for a model that is exported already or a path that is the model's. */
+ * weft_model_check_output and weft_archive_save do, and with WEFT_INVALID for a model that is exported already. */
 WEFT_API weft_status weft_model_export(const weft_model *model, const char *path, const weft_export_options *options,
                                        weft_error *error);
 

@@ -39,6 +39,8 @@ typedef struct weft_safetensors_info {
     size_t skipped_count;
     const weft_safetensors_entry *metadata; /* the first shard's "__metadata__" */
     size_t metadata_count;
+    const char *const *paths; /* of every file that was read, an index too */
+    size_t path_count;
 } weft_safetensors_info;
 
 WEFT_API const weft_safetensors_info *weft_safetensors_describe(const weft_safetensors *safetensors);

@@ -13,6 +13,12 @@
 #include <string.h>
 #include <unistd.h>
 
+static weft_status check_outputs(const weft_model *model, const cli_arguments *arguments, weft_error *error)
+{
+    if (arguments->output) WEFT_TRY(weft_model_check_output(model, arguments->output, error));
+    return arguments->trace ? weft_model_check_output(model, arguments->trace, error) : WEFT_OK;
+}
+
 weft_model *cli_open_model(const cli_arguments *arguments, weft_error *error)
 {
     weft_placer *placer = cli_open_placer(arguments, error);
@@ -21,7 +27,9 @@ weft_model *cli_open_model(const cli_arguments *arguments, weft_error *error)
                                   .verify = arguments->verify};
     weft_model *model = weft_model_open(arguments->model, &options, error);
     weft_placer_free(placer);
-    return model;
+    if (model && check_outputs(model, arguments, error) == WEFT_OK) return model;
+    weft_model_free(model);
+    return NULL;
 }
 
 weft_context_options cli_context_options(const cli_arguments *arguments)

@@ -1,8 +1,8 @@
 /* weft logits: writes the logits after each of some tokens. */
 #include "base/arithmetic.h"
 #include "base/error.h"
-#include "base/mapping.h"
 #include "cli/load.h"
+#include "cli/output.h"
 
 #include <weft/npy.h>
 
@@ -37,8 +37,7 @@ static weft_status write_logits(logits_state *state, const cli_arguments *argume
     if (!state->model) return error->code;
     const weft_model_info *info = weft_model_describe(state->model);
     WEFT_TRY(read_tokens(state, &arguments->tokens, error));
-    if (weft_is_same_file(arguments->output, info->path))
-        return WEFT_FAIL(error, WEFT_INVALID, "%s: the output would replace the model", arguments->output);
+    WEFT_TRY(cli_spare_weights(arguments->output, error));
 
     cli_arguments sized = *arguments;
     if (!sized.context) sized.context = weft_min(count, info->context);

@@ -3,6 +3,7 @@
 #include "seeded_gguf.h"
 
 #include <stdio.h>
+#include <unistd.h>
 
 static void assert_same_files(const char *name, const char *other_name)
 {
@@ -80,6 +81,44 @@ TEST(a_bad_export_is_refused_and_loses_nothing)
     assert_refused(WEFT("run", "-m", no_model, "-p", "a"), 1, "every_op.weft", "no exported language model");
 }
 
+static void assert_spared(const char *model, const char *file)
+{
+    size_t length = 0, length_after = 0;
+    const char *before = read_file(file, &length);
+    assert_refused(WEFT("logits", "-m", model, "--tokens", "1", "-o", file), 1, file, "would replace");
+    assert_refused(WEFT("run", "-m", model, "-p", "a", "-n", "1", "--trace", file), 1, file, "would replace");
+    if (!strstr(model, ".weft")) assert_refused(WEFT("export", "-m", model, "-o", file), 1, file, "would replace");
+    const char *after = read_file(file, &length_after);
+    REQUIRE(length == length_after && memcmp(before, after, length) == 0);
+}
+
+TEST(no_output_replaces_a_file_that_the_model_reads)
+{
+    write_seeded_gguf("outside.gguf", UNCHANGED);
+    succeeded(WEFT("export", "-m", "outside.gguf", "-o", "outside.weft", "--external-weights"));
+    REQUIRE(symlink("outside.gguf", "link.npy") == 0);
+    assert_spared("outside.weft", "outside.gguf");
+    assert_spared("outside.weft", "link.npy");
+
+    const char *const *names =
+        WORDS("config.json", "generation_config.json", "tokenizer.json", "model.safetensors.index.json",
+              "model-00001-of-00002.safetensors", "model-00002-of-00002.safetensors");
+    char path[128];
+    scratch_folder("shards");
+    for (const char *const *name = names; *name; name++) {
+        size_t length = 0;
+        snprintf(path, sizeof path, "models/llama3/%s", *name);
+        const char *bytes = read_file(path, &length);
+        snprintf(path, sizeof path, "shards/%s", *name);
+        scratch_write(path, bytes, length);
+    }
+    for (const char *const *name = names; *name; name++) {
+        snprintf(path, sizeof path, "shards/%s", *name);
+        assert_spared("shards", path);
+    }
+    for (int twice = 0; twice < 2; twice++) succeeded(WEFT("export", "-m", "shards", "-o", "shards/model.weft"));
+}
+
 /* The example's tokens are greedy if each is the largest of the model's own logits after those before it. */
 TEST(the_example_decodes_greedily_past_the_first_page)
 {
@@ -114,6 +153,7 @@ int main(void)
         cmocka_unit_test(external_weights_stay_in_their_file),
         cmocka_unit_test(a_bad_export_is_refused_and_loses_nothing),
         cmocka_unit_test(the_example_decodes_greedily_past_the_first_page),
+        cmocka_unit_test(no_output_replaces_a_file_that_the_model_reads),
     };
     return cmocka_run_group_tests(tests, enter_scratch_folder, leave_scratch_folder);
 }

@@ -10,6 +10,13 @@
 #include <string.h>
 #include <sys/stat.h>
 
+static weft_status map_file(weft_safetensors *set, const char *path, weft_mapping *mapping, weft_error *error)
+{
+    const char *kept = weft_hold(&set->holdings, weft_copy_string(path, error), error);
+    WEFT_TRY(weft_prefix_error(error, kept ? WEFT_APPEND(set->paths, kept, error) : WEFT_NO_MEMORY, "%s", path));
+    return weft_mapping_open(mapping, path, error);
+}
+
 /* Takes over the mapping. */
 static weft_status add_mapping(weft_safetensors *set, weft_mapping mapping, const char *path, weft_error *error)
 {
@@ -29,8 +36,8 @@ static weft_status add_shard(weft_safetensors *set, const char *index_path, cons
     const char *slash = strrchr(index_path, '/');
     char *path = weft_format_string(error, "%.*s%s", slash ? (int)(slash - index_path) + 1 : 0, index_path, name);
     if (!path) return weft_prefix_error(error, WEFT_NO_MEMORY, "%s", index_path);
-    weft_mapping mapping;
-    weft_status status = weft_mapping_open(&mapping, path, error);
+    weft_mapping mapping = {0};
+    weft_status status = map_file(set, path, &mapping, error);
     if (status == WEFT_OK) status = add_mapping(set, mapping, path, error);
     weft_free(path);
     return status;
@@ -64,8 +71,8 @@ static weft_status add_shards(weft_safetensors *set, const char *path, json_t *w
 /* The bytes tell an index from a file of tensors, since a cache keeps both under names without endings. */
 static weft_status add_file(weft_safetensors *set, const char *path, weft_error *error)
 {
-    weft_mapping mapping;
-    WEFT_TRY(weft_mapping_open(&mapping, path, error));
+    weft_mapping mapping = {0};
+    WEFT_TRY(map_file(set, path, &mapping, error));
     const char *ending = strrchr(path, '.');
     weft_file_kind kind = weft_identify(mapping.data, mapping.bytes).kind;
     bool named_index = kind != WEFT_FILE_SAFETENSORS && ending && strcmp(ending, ".json") == 0;
@@ -170,6 +177,8 @@ static weft_safetensors *finish(weft_safetensors *set, weft_status status)
     set->info.skipped_count = set->skipped.count;
     set->info.metadata = set->metadata.items;
     set->info.metadata_count = set->metadata.count;
+    set->info.paths = set->paths.items;
+    set->info.path_count = set->paths.count;
     return set;
 }
 
@@ -192,6 +201,7 @@ void weft_safetensors_close(weft_safetensors *safetensors)
     if (!safetensors) return;
     for (size_t i = 0; i < safetensors->mappings.count; i++) weft_mapping_close(&safetensors->mappings.items[i]);
     weft_free(safetensors->mappings.items);
+    weft_free((void *)safetensors->paths.items);
     weft_free(safetensors->tensors.items);
     weft_free(safetensors->skipped.items);
     weft_free(safetensors->metadata.items);

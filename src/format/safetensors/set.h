@@ -11,6 +11,7 @@
 struct weft_safetensors {
     weft_safetensors_info info;
     WEFT_ARRAY(weft_mapping) mappings;
+    WEFT_ARRAY(const char *) paths;
     WEFT_ARRAY(weft_tensor) tensors;
     WEFT_ARRAY(weft_skipped_tensor) skipped;
     WEFT_ARRAY(weft_safetensors_entry) metadata;

@@ -65,8 +65,7 @@ static weft_status export_model(export_state *state, const weft_model *model, co
     if (options->external_weights && !model->checkpoint.gguf)
         return WEFT_FAIL(error, WEFT_INVALID, "%s: external weights must be in a GGUF file, not a folder",
                          model->info.path);
-    if (weft_is_same_file(path, model->info.path))
-        return WEFT_FAIL(error, WEFT_INVALID, "%s: the output would replace the model", path);
+    WEFT_TRY(weft_model_check_output(model, path, error));
     weft_network_sizes sizes = {0};
     WEFT_TRY(weft_read_cache_types(model, options->key_type, options->value_type, &sizes, error));
     WEFT_TRY(

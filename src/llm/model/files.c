@@ -1,0 +1,33 @@
+/* Keeps outputs off the files that a model reads. */
+#include "base/error.h"
+#include "base/memory.h"
+#include "llm/model/model.h"
+#include "llm/text/folder.h"
+
+static weft_status spare(const char *file, const char *output, weft_error *error)
+{
+    if (!weft_is_same_file(file, output)) return WEFT_OK;
+    return WEFT_FAIL(error, WEFT_INVALID, "%s: the output would replace the model's own file", output);
+}
+
+static weft_status spare_folder(const weft_checkpoint *checkpoint, const char *output, weft_error *error)
+{
+    const weft_safetensors_info *weights = weft_safetensors_describe(checkpoint->safetensors);
+    for (size_t i = 0; i < weights->path_count; i++) WEFT_TRY(spare(weights->paths[i], output, error));
+    for (size_t i = 0; i < WEFT_FOLDER_FILE_COUNT; i++) {
+        char *file = weft_format_string(error, "%s/%s", checkpoint->path, weft_folder_file_name(i));
+        weft_status status = file ? spare(file, output, error) : WEFT_NO_MEMORY;
+        weft_free(file);
+        WEFT_TRY(status);
+    }
+    return WEFT_OK;
+}
+
+weft_status weft_model_check_output(const weft_model *model, const char *path, weft_error *error)
+{
+    if (!model || !path) return WEFT_FAIL(error, WEFT_INVALID, "checking an output needs a model and a path");
+    if (model->checkpoint.safetensors) return spare_folder(&model->checkpoint, path, error);
+    const weft_gguf *external = model->archive ? weft_archive_describe(model->archive)->external : NULL;
+    if (external) WEFT_TRY(spare(weft_gguf_describe(external)->path, path, error));
+    return spare(model->info.path, path, error);
+}
