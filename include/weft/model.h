@@ -131,8 +131,8 @@ WEFT_API weft_status weft_sequence_trim(weft_context *context, int32_t sequence,
 /* ---- Generation ---- */
 
 /* Given each new token and the text that it completes, which never ends within a UTF-8 character and may be empty. The
- * text has a zero after it and lives for the call. Bytes still held back at the end come with WEFT_NO_TOKEN. Returning
- * false stops the generation. */
+ * text has a zero after it and lives for the call. A character that the generation leaves unfinished comes as U+FFFD,
+ * with WEFT_NO_TOKEN. Returning false stops the generation, and drops such a character. */
 typedef bool weft_text_callback(void *user, int32_t token, const char *text, size_t length);
 
 typedef struct weft_generate_options {

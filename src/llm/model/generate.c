@@ -44,11 +44,12 @@ static bool is_full(const generator *self)
 
 static weft_status stop(generator *self, weft_stop reason)
 {
+    static const char replacement[] = "\xEF\xBF\xBD"; /* U+FFFD */
     const weft_generate_options *options = &self->options;
     size_t length = 0;
-    const char *rest = weft_decoder_finish(self->decoder, &length);
+    weft_decoder_finish(self->decoder, &length);
     if (length && options->callback && reason != WEFT_STOP_CALLBACK)
-        options->callback(options->user, WEFT_NO_TOKEN, rest, length);
+        options->callback(options->user, WEFT_NO_TOKEN, replacement, sizeof replacement - 1);
     self->result.stop = reason;
     return WEFT_OK;
 }

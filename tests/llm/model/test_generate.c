@@ -8,6 +8,7 @@ typedef struct listener {
     int32_t tokens[512];
     char text[4096];
     size_t count, length;
+    size_t closing_length; /* of what came with no token */
     size_t stops_at;       /* a count of tokens */
     weft_context *cancels; /* at that count, instead of returning false */
 } listener;
@@ -16,6 +17,7 @@ static bool listen(void *user, int32_t token, const char *text, size_t length)
 {
     listener *self = user;
     if (token != WEFT_NO_TOKEN) self->tokens[self->count++] = token;
+    else self->closing_length = length;
     memcpy(self->text + self->length, text, length);
     self->length += length;
     if (self->count == self->stops_at && self->cancels) weft_context_cancel(self->cancels);
@@ -56,8 +58,9 @@ TEST(the_streamed_text_is_that_of_the_tokens)
         size_t length = 0;
         char *text =
             weft_tokenizer_decode(weft_model_tokenizer(model, NULL), heard.tokens, limit, NULL, &length, &error);
-        assert_int_equal(heard.length, length);
-        assert_memory_equal(heard.text, text, length);
+        size_t whole = heard.length - heard.closing_length;
+        assert_in_range(length - whole, heard.closing_length > 0, heard.closing_length);
+        assert_memory_equal(heard.text, text, whole);
         weft_free(text);
     }
     weft_sampler_free(sampler);
@@ -115,6 +118,40 @@ TEST(a_cancellation_between_two_tokens_is_not_lost)
     weft_context_free(context);
 }
 
+static int32_t token_of_byte(const weft_tokenizer *tokenizer, char byte)
+{
+    int32_t token = 0;
+    for (bool found = false; !found; token += !found) {
+        char *text = weft_tokenizer_decode(tokenizer, &token, 1, NULL, NULL, NULL);
+        REQUIRE(text != NULL);
+        found = text[0] == byte;
+        weft_free(text);
+    }
+    return token;
+}
+
+TEST(no_way_of_stopping_leaves_half_a_character)
+{
+    weft_error error;
+    weft_model *model = weft_model_open(MODELS "llama", NULL, &error);
+    ASSERT_MADE(model);
+    int32_t lead = token_of_byte(weft_model_tokenizer(model, NULL), '\xF0');
+    weft_sampler *sampler = sampler_between(lead, lead);
+    for (weft_stop way = WEFT_STOP_LIMIT; way <= WEFT_STOP_CALLBACK; way++) {
+        weft_generation result;
+        listener heard = {.stops_at = way == WEFT_STOP_CALLBACK};
+        weft_context *context = weft_context_new(model, WEFT_OPTIONS(weft_context_options, .capacity = 3), &error);
+        ASSERT_MADE(context);
+        ASSERT_OK(weft_generate(context, PROMPT, HEARD_BY(heard, .limit = way == WEFT_STOP_LIMIT, .sampler = sampler),
+                                &result, &error));
+        assert_int_equal(result.stop, way);
+        assert_string_equal(heard.text, way == WEFT_STOP_CALLBACK ? "" : "\xEF\xBF\xBD");
+        weft_context_free(context);
+    }
+    weft_sampler_free(sampler);
+    weft_model_free(model);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -122,6 +159,7 @@ int main(void)
         cmocka_unit_test(a_stopped_generation_goes_on_where_it_left_off),
         cmocka_unit_test(an_end_token_or_a_full_context_stops_it),
         cmocka_unit_test(a_cancellation_between_two_tokens_is_not_lost),
+        cmocka_unit_test(no_way_of_stopping_leaves_half_a_character),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
