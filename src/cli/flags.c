@@ -29,14 +29,16 @@ typedef struct flag {
 #define AT(member) .offset = offsetof(cli_arguments, member)
 #define COMPUTING (RUN | LOGITS | BENCH | PLAN)
 /* Those that compute nothing take the device flags too, so that one set of flags serves every command. */
-#define PLACING (COMPUTING | EVAL | TOKENIZE | INSPECT)
+#define PLACING (COMPUTING | EVAL | TOKENIZE | INSPECT | EXPORT)
 #define EVERY (~0U)
 #define MANY INT32_MAX
 
 /* clang-format off */
 static const flag flags[] = {
-    {"-m, --model", "MODEL", COMPUTING | TOKENIZE | INSPECT | EXPORT, TEXT, AT(model),
+    {"-m, --model", "MODEL", COMPUTING | TOKENIZE | INSPECT, TEXT, AT(model),
      "a GGUF or .weft file, a Hugging Face folder or hf:OWNER/NAME[:QUANT]", .required = true},
+    {"-m, --model", "MODEL", EXPORT, TEXT, AT(model), "a GGUF file, a Hugging Face folder or hf:OWNER/NAME[:QUANT]",
+     .required = true},
     {"-m, --model", "FILE.weft", EVAL, TEXT, AT(model), "the graph; -m may be left out", .required = true},
     {"-p, --prompt", "TEXT", RUN | TOKENIZE, TEXT, AT(prompt), "the text, exactly as it is given"},
     {"-f, --file", "FILE", RUN, TEXT, AT(prompt_file), "a text file, without its last line end; - is standard input"},

@@ -119,6 +119,15 @@ TEST(no_output_replaces_a_file_that_the_model_reads)
     for (int twice = 0; twice < 2; twice++) succeeded(WEFT("export", "-m", "shards", "-o", "shards/model.weft"));
 }
 
+TEST(the_device_flags_are_taken_and_change_nothing)
+{
+    succeeded(WEFT("export", "-m", "model.gguf", "-o", "plain.weft"));
+    succeeded(
+        WEFT("export", "-m", "model.gguf", "-o", "placed.weft", "-ngl", "99", "-dev", "cpu", "-t", "1", "--no-mmap"));
+    assert_same_files("plain.weft", "placed.weft");
+    assert_contains(succeeded(WEFT("export", "--help")), "a GGUF file, a Hugging Face folder");
+}
+
 /* The example's tokens are greedy if each is the largest of the model's own logits after those before it. */
 TEST(the_example_decodes_greedily_past_the_first_page)
 {
@@ -154,6 +163,7 @@ int main(void)
         cmocka_unit_test(a_bad_export_is_refused_and_loses_nothing),
         cmocka_unit_test(the_example_decodes_greedily_past_the_first_page),
         cmocka_unit_test(no_output_replaces_a_file_that_the_model_reads),
+        cmocka_unit_test(the_device_flags_are_taken_and_change_nothing),
     };
     return cmocka_run_group_tests(tests, enter_scratch_folder, leave_scratch_folder);
 }
