@@ -72,7 +72,8 @@ typedef struct weft_context weft_context;
 typedef struct weft_context_options {
     size_t size;
     /* The positions of all sequences together. By default the model's context for each, up to 2^20; if memory is
-     * short, that is shrunk, not below 4,096, before any layer leaves a device for the CPU, and a warning is logged. */
+     * short, that is shrunk, not below 4,096, as far as it must to fit or to keep a layer on a device, with a warning.
+     */
     int64_t capacity;
     int32_t sequences;      /* 1 by default */
     int32_t batch;          /* the most tokens in one run; 512 by default */

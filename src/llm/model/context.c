@@ -19,6 +19,7 @@ enum {
 typedef struct attempt {
     weft_network_sizes sizes;
     int64_t capacity;
+    int32_t wanted_layers; /* off the CPU: worth a smaller capacity */
     bool pack;
     bool may_shrink;
     bool only_plans;
@@ -137,8 +138,7 @@ static weft_status make_plan(weft_context *context, const attempt *layout, const
     context->plan = weft_placer_plan(model->placer, graph, &options, error);
     if (!context->plan) return error->code;
     describe_plan(context);
-    bool fits_layers = model->placer->count > 1 && !model->placer->layers && !options.like;
-    if (fits_layers && can_shrink(layout) && context->info.device_layers <= model->config.layers)
+    if (can_shrink(layout) && context->info.device_layers < layout->wanted_layers)
         return WEFT_FAIL(error, WEFT_NO_MEMORY, "a smaller context would keep more layers off the CPU");
     WEFT_TRY(check_limits(context, error));
     return check_host(context, layout, error);
@@ -182,10 +182,25 @@ static weft_status try_layout(weft_context *context, attempt *layout, weft_progr
     return status;
 }
 
+/* Where layers are fitted to memory, the least capacity shows how many of them shrinking can bring to the devices. */
+static weft_status find_wanted_layers(weft_context *context, attempt *layout, weft_error *error)
+{
+    const weft_model *model = context->model;
+    if (!can_shrink(layout) || model->placer->count == 1 || model->placer->layers || model->contexts) return WEFT_OK;
+    attempt least = *layout;
+    least.capacity = LEAST_SHRUNK_CAPACITY;
+    least.only_plans = true;
+    weft_status status = try_layout(context, &least, (weft_progress){0}, error);
+    layout->wanted_layers = context->info.device_layers;
+    /* A host that is short even then may yet do with unpacked weights. */
+    return status == WEFT_NO_MEMORY ? WEFT_OK : weft_prefix_error(error, status, "%s", model->info.path);
+}
+
 /* Gives up capacity that nobody asked for first, and then speed. */
 static weft_status open_session(weft_context *context, attempt *layout, weft_progress progress, weft_error *error)
 {
     const weft_model *model = context->model;
+    WEFT_TRY(find_wanted_layers(context, layout, error));
     attempt first = *layout;
     weft_status status;
     while ((status = try_layout(context, layout, progress, error)) == WEFT_NO_MEMORY) {

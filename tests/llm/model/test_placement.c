@@ -118,6 +118,19 @@ TEST(the_context_shrinks_before_a_layer_leaves_the_card)
     REQUIRE(chosen.info.capacity == 12000 && chosen.info.device_layers == 2);
 }
 
+TEST(the_context_shrinks_no_further_than_gains_a_layer)
+{
+    weft_context_options free_choice = {.size = sizeof free_choice, .sequences = 16, .batch = 8}, fixed = free_choice;
+    fixed.capacity = 4096;
+    uint64_t head = place_with(ON_ONE(NO_OFFLOAD, .layers = 1), &fixed).card_bytes;
+    for (int32_t layers = 0; layers < 2; layers++) {
+        summary kept = place_with(LIMITED(layers ? 2 * head : head / 2, NO_OFFLOAD), &free_choice);
+        assert_int_equal(kept.info.device_layers, layers);
+        assert_int_equal(kept.info.capacity, 32768);
+    }
+    assert_string_equal(warnings, "");
+}
+
 TEST(a_model_that_cannot_fit_says_what_is_missing_before_it_loads)
 {
     weft_error error;
@@ -291,6 +304,7 @@ int main(void)
         FRESH(rates_that_cannot_be_kept_or_measured_do_no_harm),
         FRESH(bad_wishes_are_named),
         FRESH(any_allocation_may_fail_and_nothing_leaks),
+        FRESH(the_context_shrinks_no_further_than_gains_a_layer),
     };
     /* The machine's own cards must not come before these. */
     setenv("OCL_ICD_VENDORS", scratch_folder("no vendors"), 1);
