@@ -17,7 +17,8 @@ from libweft import Tensor, WeftError, call, core, opened
 from safetensors import numpy as safetensors
 
 DTYPES = {Type.F32: np.float32, Type.F16: np.float16, Type.I32: np.int32, Type.I64: np.int64}
-VOCABULARIES = Path(__file__).resolve().parents[3] / "shared" / "vocab"
+VOCABULARIES = Path(os.environ.get("WEFT_VOCABULARIES") or Path(__file__).resolve().parents[3] / "shared" / "vocab")
+VOCABULARY = VOCABULARIES / "ggml-vocab-llama-spm.gguf"
 
 
 def as_array(tensor):
@@ -94,9 +95,9 @@ class Gguf(FileTest):
         with self.assertRaisesRegex(WeftError, "big-endian"), opened("gguf", path):
             pass
 
-    @unittest.skipUnless(VOCABULARIES.is_dir(), "there is no ../shared/vocab")
+    @unittest.skipUnless(VOCABULARY.is_file(), f"{VOCABULARY} is absent")
     def test_a_real_vocabulary_is_read_alike(self):
-        self.assert_read_alike(VOCABULARIES / "ggml-vocab-llama-spm.gguf")
+        self.assert_read_alike(VOCABULARY)
 
 
 class Npy(FileTest):

@@ -4,6 +4,7 @@
 #include "support/scratch.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 #include <unistd.h>
 
 char test_folder[1024];
@@ -49,7 +50,9 @@ void write_small_tokenizer(const char *members)
 const char *shared_vocabulary(const char *name, const char *suffix)
 {
     static char path[1024];
-    snprintf(path, sizeof path, WEFT_SOURCE_DIR "/../shared/vocab/ggml-vocab-%s.gguf%s", name, suffix);
+    const char *folder = getenv("WEFT_VOCABULARIES");
+    if (!folder || !*folder) folder = WEFT_SOURCE_DIR "/../shared/vocab";
+    snprintf(path, sizeof path, "%s/ggml-vocab-%s.gguf%s", folder, name, suffix);
     if (access(path, R_OK) != 0) SKIP("%s is absent", path);
     return path;
 }
