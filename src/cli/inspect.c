@@ -2,6 +2,7 @@
 #include "base/error.h"
 #include "base/identify.h"
 #include "base/mapping.h"
+#include "base/wrong_path.h"
 #include "cli/commands.h"
 #include "cli/graphs.h"
 #include "cli/output.h"
@@ -219,6 +220,7 @@ static weft_status inspect(const cli_arguments *arguments, weft_error *error)
     cli_clear_progress();
     bool has_graph = arguments->dot || weft_is_archive(path);
     weft_status status = has_graph ? inspect_archive(path, arguments, error) : inspect_path(path, error);
+    if (status == WEFT_NOT_FOUND) weft_advise_on_path(path, error);
     weft_free(path);
     return status;
 }

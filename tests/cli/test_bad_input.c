@@ -225,6 +225,18 @@ TEST(wrong_calls)
     assert_contains(bare.errors, "Usage");
 }
 
+TEST(a_path_that_just_misses_a_model_says_what_to_pass)
+{
+    scratch_folder("downloads");
+    write_seeded_gguf("downloads/only.gguf", UNCHANGED);
+    for (const char *const *command = WORDS("run", "tokenize"); *command; command++) {
+        assert_refused(WEFT(*command, "-m", "downloads", "-p", "a"), 1, "pass one", "downloads/only.gguf");
+        assert_refused(WEFT(*command, "-m", "models/gpt2/model.safetensors", "-p", "a"), 1, "pass its folder",
+                       "it: models/gpt2/");
+    }
+    assert_refused(WEFT("inspect", "downloads/"), 1, "pass one", "downloads/only.gguf");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -235,6 +247,7 @@ int main(void)
         cmocka_unit_test(older_spellings_of_a_config_give_the_same_logits),
         cmocka_unit_test(prompts_and_tokens_that_do_not_fit),
         cmocka_unit_test(wrong_calls),
+        cmocka_unit_test(a_path_that_just_misses_a_model_says_what_to_pass),
     };
     return cmocka_run_group_tests(tests, enter_scratch_folder, leave_scratch_folder);
 }

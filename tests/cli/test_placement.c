@@ -156,6 +156,7 @@ TEST(a_processor_under_opencl_is_used_only_when_named)
     outcome result = WEFT("plan", "-m", "model.gguf", "-ngl", "99");
     assert_contains(succeeded(result), "0 of 3 layers off the CPU");
     assert_contains(result.errors, "no GPU was found");
+    assert_contains(WEFT("plan", "-m", "model.gguf", "--offload-batch", "32").errors, "no GPU was found, so no batch");
 }
 
 TEST(bench_reports_the_placement)
@@ -197,6 +198,16 @@ TEST(malformed_device_flags_are_wrong_calls)
     succeeded(WEFT("tokenize", "-m", "model.gguf", "-p", "a", "-ngl", "99", "--no-mmap"));
 }
 
+TEST(wishes_that_need_a_device_get_a_warning_on_the_cpu_alone)
+{
+    assert_contains(WEFT("plan", "-m", "model.gguf", "-dev", "cpu", "-ngl", "5").errors,
+                    "every layer stays on the CPU");
+    assert_contains(WEFT("plan", "-m", "model.gguf", "-dev", "none", "--offload-batch", "32").errors,
+                    "no batch is offloaded");
+    assert_string_equal(WEFT("plan", "-m", "model.gguf", "-dev", "cpu", "-ngl", "0", "--offload-batch", "0").errors,
+                        "");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -210,6 +221,7 @@ int main(void)
         cmocka_unit_test(bench_reports_the_placement),
         cmocka_unit_test(a_model_that_cannot_fit_names_the_flags_that_would_help),
         cmocka_unit_test(malformed_device_flags_are_wrong_calls),
+        cmocka_unit_test(wishes_that_need_a_device_get_a_warning_on_the_cpu_alone),
     };
     setenv("POCL_DEVICES", "pthread pthread", 1);
     setenv("WEFT_OPENCL", "separate_memory=1", 1);

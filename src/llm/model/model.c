@@ -3,6 +3,7 @@
 
 #include "base/arithmetic.h"
 #include "base/error.h"
+#include "base/wrong_path.h"
 #include "llm/model/exported.h"
 #include "llm/place/placer.h"
 
@@ -152,6 +153,7 @@ static weft_status open_model(weft_model *model, const char *path, const weft_mo
     if (!local) return error->code;
     weft_status status = weft_is_archive(local) ? weft_open_exported(model, local, options.verify, error)
                                                 : open_checkpoint(model, local, error);
+    if (status != WEFT_OK) weft_advise_on_path(local, error);
     weft_free(local);
     WEFT_TRY(status);
     WEFT_TRY(open_tokenizer(model, error));

@@ -85,11 +85,18 @@ static weft_status open_devices(weft_placer *placer, const weft_placer_options *
     return add_device(placer, "cpu", &each, error);
 }
 
+static void warn_of_idle_wishes(const weft_placer *placer, const weft_placer_options *options)
+{
+    if (placer->count > 1) return;
+    const char *cause = options->device_count ? "no device but the CPU was named" : "no GPU was found";
+    if (options->layers > 0 || options->share_count)
+        weft_log(WEFT_LOG_WARNING, "%s, so every layer stays on the CPU", cause);
+    if (options->offload_batch > 0) weft_log(WEFT_LOG_WARNING, "%s, so no batch is offloaded", cause);
+}
+
 static weft_status read_shares(weft_placer *placer, const weft_placer_options *options, weft_error *error)
 {
     size_t devices = placer->count - 1;
-    if (!devices && !options->device_count && (options->layers > 0 || options->share_count))
-        weft_log(WEFT_LOG_WARNING, "no GPU was found, so every layer stays on the CPU");
     for (size_t i = 0; devices && i < options->share_count; i++) {
         if (i < devices) placer->shares[i] = options->shares[i];
         else if (options->shares[i] != 0)
@@ -138,6 +145,7 @@ static weft_status open_placer(weft_placer *placer, const weft_placer_options *g
     placer->layers = options.layers;
     placer->offload_batch = options.offload_batch;
     WEFT_TRY(open_devices(placer, &options, error));
+    warn_of_idle_wishes(placer, &options);
     WEFT_TRY(read_shares(placer, &options, error));
     WEFT_TRY(read_limits(placer, &options, error));
     return read_overrides(placer, &options, error);

@@ -2,6 +2,7 @@
 #include <weft/gguf.h>
 
 #include "base/error.h"
+#include "base/wrong_path.h"
 #include "llm/text/parts.h"
 
 #include <stdlib.h>
@@ -158,10 +159,11 @@ weft_tokenizer *weft_tokenizer_open(const char *path, weft_error *error)
         return NULL;
     }
     struct stat file;
-    if (stat(path, &file) == 0 && S_ISDIR(file.st_mode)) return load(path, NULL, error);
-    weft_gguf *gguf = weft_gguf_open(path, error);
-    weft_tokenizer *tokenizer = weft_tokenizer_from_gguf(gguf, error);
+    bool is_folder = stat(path, &file) == 0 && S_ISDIR(file.st_mode);
+    weft_gguf *gguf = is_folder ? NULL : weft_gguf_open(path, error);
+    weft_tokenizer *tokenizer = is_folder ? load(path, NULL, error) : weft_tokenizer_from_gguf(gguf, error);
     weft_gguf_close(gguf);
+    if (!tokenizer) weft_advise_on_path(path, error);
     return tokenizer;
 }
 
