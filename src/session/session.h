@@ -73,7 +73,7 @@ typedef struct weft_upload {
     weft_weight_reader reader;
     uint64_t done_bytes;
     uint64_t total_bytes;
-    const weft_tensor *recent[16]; /* a ring of those that were last copied from their mapping */
+    const weft_tensor *recent[17]; /* a ring: the one last copied from its mapping, and the 16 before it */
     size_t copied_count;
 } weft_upload;
 

@@ -61,14 +61,14 @@ static void drop_pages(const weft_tensor *tensor, int64_t begin, int64_t end)
     madvise(first - into_page, (size_t)(end - begin) + into_page, MADV_DONTNEED);
 }
 
-/* A fault may map megabytes around its page, and so bring back the ends of the file's neighbouring tensors. Those are
- * mostly of the same layer, so they were loaded a moment ago. */
+/* A fault may map megabytes around its page, and so bring back parts of this tensor and the ends of its neighbours in
+ * the file. Those are mostly of the same layer, so they were loaded a moment ago. */
 static void drop_recent(weft_upload *upload, const weft_tensor *tensor)
 {
     size_t room = WEFT_COUNT(upload->recent);
+    upload->recent[upload->copied_count++ % room] = tensor;
     for (size_t i = 0; i < room && upload->recent[i]; i++)
         drop_pages(upload->recent[i], 0, (int64_t)upload->recent[i]->bytes);
-    upload->recent[upload->copied_count++ % room] = tensor;
 }
 
 typedef struct loader {
@@ -120,11 +120,8 @@ static weft_status send_pieces(const loader *load, int64_t step, weft_binding bi
         WEFT_TRY(fetch_rows(load, first, piece.rows, &rows, error));
         WEFT_TRY(send_piece(&piece, rows, binding, bytes, error));
         binding.offset += bytes;
-        /* A fault also maps the pages around it, so at the end all are dropped again. */
-        int64_t end = first + piece.rows;
-        if (!load->read && (!load->tensor->column_major || end == row_count))
-            drop_pages(load->tensor, end == row_count ? 0 : first * load->source_row_bytes,
-                       end * load->source_row_bytes);
+        if (!load->read && !load->tensor->column_major)
+            drop_pages(load->tensor, first * load->source_row_bytes, (first + piece.rows) * load->source_row_bytes);
         WEFT_TRY(weft_report_upload(upload, bytes, error));
     }
     return WEFT_OK;
