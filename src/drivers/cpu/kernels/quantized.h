@@ -5,94 +5,13 @@
 #ifndef WEFT_DRIVERS_CPU_KERNELS_QUANTIZED_H
 #define WEFT_DRIVERS_CPU_KERNELS_QUANTIZED_H
 
-#include "drivers/cpu/kernels/decode.h"
+#include "drivers/cpu/kernels/group.h"
 
 enum {
-    PANEL_VECTORS = CPU_PANEL / LANES,
     CHUNK_GROUPS = 16,
     CACHE_LINE = 64,
     STREAM_AHEAD = 2048, /* bytes between what one token reads and what it fetches */
 };
-
-static void quantize(const float *x, int64_t groups, cpu_activations *activations, int64_t stride)
-{
-    enum { VECTORS = CPU_GROUP / LANES };
-    for (int64_t group = 0; group < groups; group++, x += CPU_GROUP) {
-        cpu_activations *result = &activations[group * stride];
-        floats largest = splat(0);
-        floats spoiled = splat(0); /* NaN if any value is not finite, which must reach the result */
-        UNROLL
-        for (int i = 0; i < VECTORS; i++) {
-            largest = larger(magnitude(load(x + i * LANES)), largest);
-            spoiled = multiply_add(load(x + i * LANES), splat(0), spoiled);
-        }
-        float limit = largest_lane(largest) + sum_of_lanes(spoiled);
-        floats inverse = splat(limit > 0x1p-120F ? 127 / limit : 0);
-        /* Adding 1.5 * 2^23 leaves the nearest integer in the low bits. */
-        floats rounder = splat(0x1.8p23F);
-        integers values[VECTORS];
-        UNROLL
-        for (int i = 0; i < VECTORS; i++)
-            values[i] = (integers)((words)multiply_add(load(x + i * LANES), inverse, rounder) << 24) >> 24;
-        eight_shorts halves = store_codes(values, result->codes);
-        eight_shorts sums = halves + (eight_shorts)(four_words){((four_words)halves)[3], ((four_words)halves)[3]};
-        eight_shorts starts = sums * (eight_shorts){-8, -8, -16, -16, -32, -32, -32, -32};
-        memcpy(result->starts, &starts, sizeof starts);
-        result->scale = limit / 127;
-        result->sum = result->scale * (float)(sums[0] + sums[1]);
-        result->front_sum = result->scale * (float)(halves[0] + halves[1]);
-    }
-}
-
-INLINE words start_of(code_style style, const cpu_activations *activations, int part)
-{
-    if (style == SHIFTED || style == SHIFTED_HALVES || style == SIGNED) return (words){0};
-    if (style == OFFSET_32_HALVES) return broadcast_word(activations->starts[CPU_START_32_FRONT + part]);
-    return broadcast_word(activations->starts[style == OFFSET_8 ? CPU_START_8 : CPU_START_16]);
-}
-
-/* sums[token * PANEL_VECTORS + vector] += weights[vector] times activations[token], for one group. */
-INLINE void multiply_group(code_style style, int vectors, int tokens, const weight_group *weights,
-                           const cpu_activations *activations, floats *sums)
-{
-    int parts = style == OFFSET_32_HALVES || style == SHIFTED_HALVES ? 2 : 1;
-    bool shifted = style == SHIFTED || style == OFFSET_16_SHIFTED || style == SHIFTED_HALVES;
-    UNROLL
-    for (int part = 0; part < parts; part++) {
-        words products[CPU_TILE][2];
-        UNROLL
-        for (int token = 0; token < tokens; token++)
-            products[token][0] = products[token][1] = start_of(style, &activations[token], part);
-        int end_step = (part + 1) * STEPS / parts;
-        UNROLL
-        for (int step = part * STEPS / parts; step < end_step; step++) {
-            UNROLL
-            for (int token = 0; token < tokens; token++) {
-                words codes = broadcast_word(&activations[token].codes[4 * step]);
-                UNROLL
-                for (int vector = 0; vector < vectors; vector++) {
-                    words *sum = &products[token][vector];
-                    words own = weights[vector].codes[step];
-                    *sum = style == SIGNED ? (words)add_signed_products((integers)*sum, own, codes)
-                                           : (words)add_pair_products((shorts)*sum, own, codes);
-                }
-            }
-        }
-        UNROLL
-        for (int token = 0; token < tokens; token++) {
-            UNROLL
-            for (int vector = 0; vector < vectors; vector++) {
-                words product = products[token][vector];
-                floats total = to_floats(style == SIGNED ? (integers)product : widen_pairs((shorts)product));
-                floats *sum = &sums[token * PANEL_VECTORS + vector];
-                floats scale = weights[vector].scales[part] * activations[token].scale;
-                float sum_of_part = part ? activations[token].front_sum : activations[token].sum;
-                if (shifted) *sum = multiply_add(weights[vector].shifts[part], splat(sum_of_part), *sum);
-                *sum = multiply_add(total, scale, *sum);
-            }
-        }
-    }
-}
 
 INLINE void fetch(const uint8_t *address, int64_t bytes)
 {
