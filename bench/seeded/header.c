@@ -5,7 +5,7 @@
 
 #include <string.h>
 
-enum { MARKS = 3, BYTES = 256, LETTERS = 26, VOCABULARY_KEYS = 3 };
+enum { MARKS = 3, BYTES = 256, LETTERS = 26, VOCABULARY_KEYS = 3, EXPERT_KEYS = 2 };
 enum { NORMAL_TOKEN = 1, UNKNOWN_TOKEN = 2, CONTROL_TOKEN = 3, BYTE_TOKEN = 6 };
 
 #define PUT(file, type, number) fwrite(&(type){(type)(number)}, sizeof(type), 1, file)
@@ -64,9 +64,10 @@ static void put_vocabulary(FILE *file, int64_t count)
 static void put_tensor(FILE *file, const seeded_tensor *tensor)
 {
     put_text(file, tensor->name);
-    PUT(file, uint32_t, tensor->rows > 1 ? 2 : 1);
+    PUT(file, uint32_t, tensor->experts ? 3 : tensor->rows > 1 ? 2 : 1);
     PUT(file, uint64_t, tensor->columns);
-    if (tensor->rows > 1) PUT(file, uint64_t, tensor->rows);
+    if (tensor->rows > 1) PUT(file, uint64_t, tensor->experts ? tensor->rows / tensor->experts : tensor->rows);
+    if (tensor->experts) PUT(file, uint64_t, tensor->experts);
     PUT(file, uint32_t, tensor->stored->type);
     PUT(file, uint64_t, tensor->offset);
 }
@@ -95,7 +96,10 @@ void write_header(FILE *file, const model_recipe *recipe, const tensor_list *ten
         {"tokenizer.ggml.unknown_token_id", 0},
         {"tokenizer.ggml.bos_token_id", 1},
         {"tokenizer.ggml.eos_token_id", 2},
+        {"llama.expert_count", shape->experts},
+        {"llama.expert_used_count", shape->chosen_experts},
     };
+    size_t count_keys = WEFT_COUNT(counts) - (shape->experts ? 0 : EXPERT_KEYS);
     const struct {
         const char *key;
         float number;
@@ -104,12 +108,12 @@ void write_header(FILE *file, const model_recipe *recipe, const tensor_list *ten
     fputs("GGUF", file);
     PUT(file, uint32_t, 3);
     PUT(file, uint64_t, tensors->count);
-    PUT(file, uint64_t, WEFT_COUNT(texts) + WEFT_COUNT(counts) + WEFT_COUNT(reals) + VOCABULARY_KEYS);
+    PUT(file, uint64_t, WEFT_COUNT(texts) + count_keys + WEFT_COUNT(reals) + VOCABULARY_KEYS);
     for (size_t i = 0; i < WEFT_COUNT(texts); i++) {
         put_key(file, texts[i].key, WEFT_GGUF_STRING);
         put_text(file, texts[i].text);
     }
-    for (size_t i = 0; i < WEFT_COUNT(counts); i++) {
+    for (size_t i = 0; i < count_keys; i++) {
         put_key(file, counts[i].key, WEFT_GGUF_U32);
         PUT(file, uint32_t, counts[i].number);
     }

@@ -17,10 +17,12 @@
 enum { MOST_LAYERS = 1000, K_BLOCK = 256 };
 
 static const model_shape shapes[] = {
-    {"1.1B", 22, 2048, 5632, 32, 4, 32000, 2048, false}, /* TinyLlama */
-    {"8B", 32, 4096, 14336, 32, 8, 128256, 8192, false}, /* Llama 3 */
-    {"135M", 30, 576, 1536, 9, 3, 49152, 8192, true},    /* SmolLM2 */
-    {"4M", 4, 256, 768, 4, 2, 1024, 512, false},         /* the least on which every type occurs */
+    {"1.1B", 22, 2048, 5632, 32, 4, 32000, 2048, .tied = false}, /* TinyLlama */
+    {"8B", 32, 4096, 14336, 32, 8, 128256, 8192, .tied = false}, /* Llama 3 */
+    {"135M", 30, 576, 1536, 9, 3, 49152, 8192, .tied = true},    /* SmolLM2 */
+    {"4M", 4, 256, 768, 4, 2, 1024, 512, .tied = false},         /* the least on which every type occurs */
+    /* Mixtral's layout, with many small experts as newer models have them: 1.6B weights, of which a token uses 0.4B. */
+    {"MoE", 20, 1024, 768, 16, 4, 32000, 8192, .experts = 32, .chosen_experts = 6},
 };
 
 static const type_mix mixes[] = {
@@ -60,16 +62,37 @@ static void add(model_layout *layout, int64_t layer, const char *name, int64_t r
     for (size_t i = 0; columns % K_BLOCK && i < WEFT_COUNT(narrow_types); i++)
         if (strcasecmp(type, narrow_types[i].wide) == 0) type = narrow_types[i].narrow;
     seeded_tensor *tensor = &layout->tensors.items[layout->tensors.count++];
-    *tensor = (seeded_tensor){
-        "", rows, columns, weft_type_find(type), weft_type_find(layout->recipe->widen ? "F32" : type), layout->bytes};
+    const weft_type_info *stored = weft_type_find(layout->recipe->widen ? "F32" : type);
+    *tensor = (seeded_tensor){"", rows, columns, 0, weft_type_find(type), stored, layout->bytes};
     if (layer < 0) snprintf(tensor->name, sizeof tensor->name, "%s.weight", name);
     else snprintf(tensor->name, sizeof tensor->name, "blk.%d.%s.weight", (int)layer, name);
     layout->bytes += weft_align_up(bytes_of(tensor->stored, rows * columns), GGUF_ALIGNMENT);
 }
 
+static void add_feed_forward(model_layout *layout, int64_t layer, const char *sensitive)
+{
+    const model_shape *shape = &layout->recipe->shape;
+    const char *most = layout->recipe->mix->most;
+    const struct {
+        const char *name, *of_experts;
+        int64_t rows, columns;
+        const char *type;
+    } matrices[] = {
+        {"ffn_gate", "ffn_gate_exps", shape->feed_forward, shape->width, most},
+        {"ffn_up", "ffn_up_exps", shape->feed_forward, shape->width, most},
+        {"ffn_down", "ffn_down_exps", shape->width, shape->feed_forward, sensitive},
+    };
+    if (shape->experts) add(layout, layer, "ffn_gate_inp", shape->experts, shape->width, "F32");
+    for (size_t i = 0; i < WEFT_COUNT(matrices); i++) {
+        add(layout, layer, shape->experts ? matrices[i].of_experts : matrices[i].name,
+            weft_max(1, shape->experts) * matrices[i].rows, matrices[i].columns, matrices[i].type);
+        layout->tensors.items[layout->tensors.count - 1].experts = shape->experts;
+    }
+}
+
 static weft_status lay_out(model_layout *layout, weft_error *error)
 {
-    enum { IN_A_BLOCK = 9, OUTSIDE = 3 };
+    enum { IN_A_BLOCK = 10, OUTSIDE = 3 };
     const model_shape *shape = &layout->recipe->shape;
     const type_mix *mix = layout->recipe->mix;
     int64_t width = shape->width, key_width = width / shape->heads * shape->key_heads;
@@ -85,9 +108,7 @@ static weft_status lay_out(model_layout *layout, weft_error *error)
         add(layout, layer, "attn_v", key_width, width, sensitive);
         add(layout, layer, "attn_output", width, width, mix->most);
         add(layout, layer, "ffn_norm", 1, width, "F32");
-        add(layout, layer, "ffn_gate", shape->feed_forward, width, mix->most);
-        add(layout, layer, "ffn_up", shape->feed_forward, width, mix->most);
-        add(layout, layer, "ffn_down", width, shape->feed_forward, sensitive);
+        add_feed_forward(layout, layer, sensitive);
     }
     add(layout, -1, "output_norm", 1, width, "F32");
     if (!shape->tied) add(layout, -1, "output", shape->vocabulary, width, mix->head);
@@ -138,6 +159,7 @@ static weft_status print_facts(const model_recipe *recipe, weft_error *error)
     model_layout layout = {.recipe = recipe};
     WEFT_TRY(lay_out(&layout, error));
     int64_t key_width = shape->width / shape->heads * shape->key_heads;
+    int64_t feed_forward_rows = shape->experts + 3 * shape->feed_forward * weft_max(1, shape->experts);
     const struct {
         const char *name;
         int64_t number;
@@ -150,7 +172,9 @@ static weft_status print_facts(const model_recipe *recipe, weft_error *error)
         {"key_width", key_width},
         {"vocabulary", shape->vocabulary},
         {"tied", shape->tied},
-        {"block_weights", shape->layers * shape->width * (2 * shape->width + 2 * key_width + 3 * shape->feed_forward)},
+        {"experts", shape->experts},
+        {"chosen_experts", shape->chosen_experts},
+        {"block_weights", shape->layers * shape->width * (2 * shape->width + 2 * key_width + feed_forward_rows)},
         {"head_weights", shape->vocabulary * shape->width},
         {"table_bytes", shape->tied ? 0 : (int64_t)layout.tensors.items[1].offset}, /* which no product reads */
     };

@@ -14,6 +14,7 @@ typedef struct model_shape {
     const char *name;
     int64_t layers, width, feed_forward, heads, key_heads, vocabulary, context;
     bool tied;
+    int64_t experts, chosen_experts; /* 0 for a dense model; `feed_forward` is the width of one */
 } model_shape;
 
 /* The names of the types for most matrices, for the output head, and for the most sensitive matrices. */
@@ -33,6 +34,7 @@ typedef struct model_recipe {
 typedef struct seeded_tensor {
     char name[48];
     int64_t rows, columns; /* a norm's gains have one row */
+    int64_t experts;       /* among which the rows are divided, or 0 */
     const weft_type_info *rounded_to, *stored;
     uint64_t offset; /* from the header's end */
 } seeded_tensor;
