@@ -44,6 +44,7 @@ IMPLEMENTED_IN = {
     "driver.h": "device",
     "group.h": "group",
     "validate.h": "device",
+    "ceilings.h": "drivers/cpu",
     "remote.h": "drivers/remote",
     "plan.h": "plan",
     "session.h": "session",

@@ -3,6 +3,7 @@
 #define WEFT_WEFT_H
 
 #include <weft/archive.h>
+#include <weft/ceilings.h>
 #include <weft/device.h>
 #include <weft/error.h>
 #include <weft/gguf.h>

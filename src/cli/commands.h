@@ -63,14 +63,14 @@ typedef struct cli_arguments {
     int64_t offload_batch;
     const char *split;
     const char *key_type, *value_type;
-    int64_t threads, context, batch;
+    int64_t threads, context, batch, sequences;
     int64_t limit, seed, top_k, repeat_window, repetitions;
     double temperature, top_p, min_p, repeat_penalty;
-    cli_list tokens, prompt_lengths, generation_lengths, depths, thread_counts, batches;
+    cli_list tokens, prompt_lengths, generation_lengths, depths, thread_counts, batches, sequence_counts;
     const char *mix;
     int64_t chunks;
     bool external_weights, verify, requantize;
-    bool no_mmap, single_turn;
+    bool no_mmap, single_turn, limits;
     bool ignore_eos, special, no_bos, no_parse_special, ids, json, no_pack, no_warmup, verbose, help;
 } cli_arguments;
 

@@ -36,8 +36,9 @@ typedef struct flag {
 
 /* clang-format off */
 static const flag flags[] = {
-    {"-m, --model", "MODEL", COMPUTING | EMBED | TOKENIZE | INSPECT, TEXT, AT(model),
+    {"-m, --model", "MODEL", (COMPUTING & ~BENCH) | EMBED | TOKENIZE | INSPECT, TEXT, AT(model),
      "a GGUF or .weft file, a Hugging Face folder or hf:OWNER/NAME[:QUANT]", .required = true},
+    {"-m, --model", "MODEL", BENCH, TEXT, AT(model), "a GGUF or .weft file, a Hugging Face folder or hf:OWNER/NAME[:QUANT]"},
     {"-m, --model", "MODEL", EXPORT, TEXT, AT(model), "a GGUF file, a Hugging Face folder or hf:OWNER/NAME[:QUANT]",
      .required = true},
     {"-m, --model", "FILE.weft", EVAL, TEXT, AT(model), "the graph; -m may be left out", .required = true},
@@ -104,6 +105,8 @@ static const flag flags[] = {
     {"-p, --n-prompt", "N,...", BENCH, LIST, AT(prompt_lengths), "prompt lengths; 0 for none", "512", 0, MANY},
     {"-n, --n-gen", "N,...", BENCH, LIST, AT(generation_lengths), "generation lengths; 0 for none", "128", 0, MANY},
     {"-d, --n-depth", "N,...", BENCH, LIST, AT(depths), "tokens in the context before each test", "0", 0, MANY},
+    {"-npl, --n-parallel", "N,...", BENCH, LIST, AT(sequence_counts), "sequences that are generated at once", "1", 1, MANY},
+    {"--limits", NULL, BENCH, SWITCH, AT(limits), "measure the CPU's ceilings, and give each result's share; -m may be left out"},
     {"-r, --repetitions", "N", BENCH, INTEGER, AT(repetitions), "of each test", "5", 1, MANY},
     {"-o, --output", "md|json", BENCH, WORD, AT(format), "a Markdown table, or JSON", "md"},
     {"--no-warmup", NULL, BENCH | EVAL, SWITCH, AT(no_warmup), "skip the untimed run before each test"},
@@ -308,6 +311,8 @@ weft_status cli_parse(const cli_command *command, char **words, cli_arguments *a
     if (arguments->prompt && arguments->prompt_file) return WEFT_FAIL(error, WEFT_INVALID, "give -p or -f, not both");
     if (arguments->system && arguments->system_file)
         return WEFT_FAIL(error, WEFT_INVALID, "give -sys or -sysf, not both");
+    if (command->bit == BENCH && !arguments->model && !arguments->limits)
+        return WEFT_FAIL(error, WEFT_INVALID, "-m MODEL is needed");
     if (command->bit == CHAT && !arguments->limit)
         return WEFT_FAIL(error, WEFT_INVALID, "-n 0 leaves no room for a reply");
     if ((command->bit & (TOKENIZE | EMBED)) && !arguments->prompt && !arguments->prompt_file)

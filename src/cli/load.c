@@ -41,6 +41,7 @@ weft_context_options cli_context_options(const cli_arguments *arguments)
     weft_context_options options = {
         .size = sizeof options,
         .capacity = arguments->context,
+        .sequences = (int32_t)arguments->sequences,
         .batch = (int32_t)arguments->batch,
         .key_type = arguments->key_type,
         .value_type = arguments->value_type,

@@ -76,6 +76,7 @@ typedef struct cpu_running_softmax {
     float total;
 } cpu_running_softmax;
 
+enum { CPU_READ_STEP = 256, CPU_OPERANDS = 768 };
 enum { CPU_TYPE_LIMIT = WEFT_MXFP4 + 1 };
 
 /* What a type of weight has. Each that a linear accepts has `pack` and one of the two products. */
@@ -114,6 +115,12 @@ typedef struct cpu_kernels {
      * `keys` and `width` are multiples of column_step. */
     void (*weigh)(float *scores, int64_t queries, int64_t keys, cpu_running_softmax *running, float *outputs,
                   int64_t width);
+
+    /* These two measure the ceilings. The first sums the words of `streams` equal parts side by side, each a multiple
+     * of CPU_READ_STEP. Unless `ahead` is 0 it prefetches that far, also past the end. */
+    uint32_t (*only_read)(const uint8_t *memory, int64_t bytes, int streams, int64_t ahead);
+    /* Goes `passes` times through CPU_OPERANDS words of bytes under 64, and returns how many multiply-adds that was. */
+    int64_t (*only_multiply)(bool is_signed, const uint32_t *operands, int64_t passes, uint32_t *result);
 } cpu_kernels;
 
 extern const cpu_kernels cpu_portable_kernels;

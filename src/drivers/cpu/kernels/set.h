@@ -3,6 +3,7 @@
 #define WEFT_DRIVERS_CPU_KERNELS_SET_H
 
 #include "drivers/cpu/kernels/cache.h"
+#include "drivers/cpu/kernels/ceilings.h"
 #include "drivers/cpu/kernels/floats.h"
 #include "drivers/cpu/kernels/pack.h"
 #include "drivers/cpu/kernels/quantized.h"
@@ -63,7 +64,7 @@ FLOAT_TYPES(DEFINE_FLOATS)
         .name = (set_name), .column_step = 2 * LANES,                                                                  \
         .types = {QUANTIZED_TYPES(LIST_QUANTIZED) FLOAT_TYPES(LIST_FLOATS)}, .quantize = quantize, .finish = finish,   \
         .unary = unary, .binary = binary, .softmax = softmax, .normalize = normalize, .rotate = rotate,                \
-        .weigh = weigh,                                                                                                \
+        .weigh = weigh, .only_read = only_read, .only_multiply = only_multiply,                                        \
     }
 
 #endif
