@@ -23,7 +23,8 @@ typedef struct cpu_activations {
     float front_sum; /* and of the first 16 */
     /* Weights are unsigned codes less an offset. Products are summed in two 16-bit lanes, one for the first two of each
      * four codes and one for the last two, and these are where the lanes start: minus the offset times their codes'
-     * sum. So the offset costs nothing, and the total fits even where the partial sums wrap. */
+     * sum. So the offset costs nothing, and the total fits even where the partial sums wrap. Sets with dot
+     * products have one 32-bit lane in place of the two. */
     int16_t starts[CPU_STARTS][2];
 } cpu_activations;
 

@@ -21,7 +21,7 @@ typedef enum code_style {
     OFFSET_16_SHIFTED, /* scale * (code - 16) + shift */
     OFFSET_32_HALVES,  /* scale * (code - 32), with a scale for each 16 */
     SHIFTED_HALVES,    /* scale * code + shift, with both for each 16 */
-    SIGNED             /* scale * code */
+    SIGNED             /* scale * (code - SIGNED_OFFSET), in full bytes */
 } code_style;
 
 typedef struct weight_format {
@@ -116,7 +116,8 @@ INLINE void decode_q8_0(const uint8_t *block, int row, int group, weight_group *
     (void)group;
     UNROLL
     for (int i = 0; i < STEPS; i++)
-        result->codes[i] = words_at(block, row, offsetof(weft_block_q8_0, codes) + 4 * (size_t)i);
+        result->codes[i] =
+            words_at(block, row, offsetof(weft_block_q8_0, codes) + 4 * (size_t)i) ^ 0x01010101U * SIGNED_OFFSET;
     result->scales[0] = halves_at(block, row, offsetof(weft_block_q8_0, scale));
 }
 
@@ -216,17 +217,22 @@ INLINE void decode_levels(const uint8_t *block, int row, size_t offset, sixteen_
     for (int i = 0; i < STEPS; i++) result->codes[i] = look_up(levels, result->codes[i]);
 }
 
+INLINE sixteen_bytes iq4_levels(void)
+{
+    return (sixteen_bytes){WEFT_IQ4_LEVELS} ^ (int8_t)-SIGNED_OFFSET;
+}
+
 INLINE void decode_iq4_nl(const uint8_t *block, int row, int group, weight_group *result)
 {
     (void)group;
-    decode_levels(block, row, offsetof(weft_block_iq4_nl, nibbles), (sixteen_bytes){WEFT_IQ4_LEVELS}, result);
+    decode_levels(block, row, offsetof(weft_block_iq4_nl, nibbles), iq4_levels(), result);
     result->scales[0] = halves_at(block, row, offsetof(weft_block_iq4_nl, scale));
 }
 
 INLINE void decode_iq4_xs(const uint8_t *block, int row, int group, weight_group *result)
 {
     size_t codes = offsetof(weft_block_iq4_xs, nibbles) + 16 * (size_t)group;
-    decode_levels(block, row, codes, (sixteen_bytes){WEFT_IQ4_LEVELS}, result);
+    decode_levels(block, row, codes, iq4_levels(), result);
     /* Loaded as a bfloat, the sixteen bits of the pairs are the top of a word. */
     words pairs = (words)load_bfloats(block + offsetof(weft_block_iq4_xs, scale_pairs) * CPU_PANEL + row * 2);
     words nibbles = words_at(block, row, offsetof(weft_block_iq4_xs, scale_nibbles));

@@ -28,7 +28,7 @@ static void quantize(const float *x, int64_t groups, cpu_activations *activation
             values[i] = (integers)((words)multiply_add(load(x + i * LANES), inverse, rounder) << 24) >> 24;
         eight_shorts halves = store_codes(values, result->codes);
         eight_shorts sums = halves + (eight_shorts)(four_words){((four_words)halves)[3], ((four_words)halves)[3]};
-        eight_shorts starts = sums * (eight_shorts){-8, -8, -16, -16, -32, -32, -32, -32};
+        four_words starts = starts_for(sums);
         memcpy(result->starts, &starts, sizeof starts);
         result->scale = limit / 127;
         result->sum = result->scale * (float)(sums[0] + sums[1]);
@@ -38,17 +38,34 @@ static void quantize(const float *x, int64_t groups, cpu_activations *activation
 
 INLINE words start_of(code_style style, const cpu_activations *activations, int part)
 {
+    if (style == SIGNED && SIGNED_OFFSET) return broadcast_word(activations->starts[CPU_START_8]) * (SIGNED_OFFSET / 8);
     if (style == SHIFTED || style == SHIFTED_HALVES || style == SIGNED) return (words){0};
     if (style == OFFSET_32_HALVES) return broadcast_word(activations->starts[CPU_START_32_FRONT + part]);
     return broadcast_word(activations->starts[style == OFFSET_8 ? CPU_START_8 : CPU_START_16]);
+}
+
+INLINE int parts_of(code_style style)
+{
+    return style == OFFSET_32_HALVES || style == SHIFTED_HALVES ? 2 : 1;
+}
+
+/* Adds the exact total of one part's products to a sum. This is the only rounding, so every path must end here. */
+INLINE void add_total(code_style style, int part, const weight_group *weights, const cpu_activations *activations,
+                      integers total, floats *sum)
+{
+    floats whole = to_floats(total);
+    floats scale = weights->scales[part] * activations->scale;
+    float sum_of_part = part ? activations->front_sum : activations->sum;
+    if (style == SHIFTED || style == OFFSET_16_SHIFTED || style == SHIFTED_HALVES)
+        *sum = multiply_add(weights->shifts[part], splat(sum_of_part), *sum);
+    *sum = multiply_add(whole, scale, *sum);
 }
 
 /* sums[token * PANEL_VECTORS + vector] += weights[vector] times activations[token], for one group. */
 INLINE void multiply_group(code_style style, int vectors, int tokens, const weight_group *weights,
                            const cpu_activations *activations, floats *sums)
 {
-    int parts = style == OFFSET_32_HALVES || style == SHIFTED_HALVES ? 2 : 1;
-    bool shifted = style == SHIFTED || style == OFFSET_16_SHIFTED || style == SHIFTED_HALVES;
+    int parts = parts_of(style);
     UNROLL
     for (int part = 0; part < parts; part++) {
         words products[CPU_TILE][PANEL_VECTORS];
@@ -63,28 +80,19 @@ INLINE void multiply_group(code_style style, int vectors, int tokens, const weig
         for (int step = part * STEPS / parts; step < end_step; step++) {
             UNROLL
             for (int token = 0; token < tokens; token++) {
-                words codes = broadcast_word(&activations[token].codes[4 * step]);
+                words codes = codes_for(activations[token].codes, step);
                 UNROLL
-                for (int vector = 0; vector < vectors; vector++) {
-                    words *sum = &products[token][vector];
-                    words own = weights[vector].codes[step];
-                    *sum = style == SIGNED ? (words)add_signed_products((integers)*sum, own, codes)
-                                           : (words)add_pair_products((shorts)*sum, own, codes);
-                }
+                for (int vector = 0; vector < vectors; vector++)
+                    products[token][vector] =
+                        add_step(style == SIGNED, products[token][vector], weights[vector].codes[step], codes, step);
             }
         }
         UNROLL
         for (int token = 0; token < tokens; token++) {
             UNROLL
-            for (int vector = 0; vector < vectors; vector++) {
-                words product = products[token][vector];
-                floats total = to_floats(style == SIGNED ? (integers)product : widen_pairs((shorts)product));
-                floats *sum = &sums[token * PANEL_VECTORS + vector];
-                floats scale = weights[vector].scales[part] * activations[token].scale;
-                float sum_of_part = part ? activations[token].front_sum : activations[token].sum;
-                if (shifted) *sum = multiply_add(weights[vector].shifts[part], splat(sum_of_part), *sum);
-                *sum = multiply_add(total, scale, *sum);
-            }
+            for (int vector = 0; vector < vectors; vector++)
+                add_total(style, part, &weights[vector], &activations[token],
+                          total_of(style == SIGNED, products[token][vector]), &sums[token * PANEL_VECTORS + vector]);
         }
     }
 }

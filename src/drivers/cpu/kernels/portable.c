@@ -1,6 +1,7 @@
 /* The kernels for any processor, in the compiler's own 128-bit vectors. */
 #define LANES 4
-#include "drivers/cpu/kernels/vectors.h"
+#define REGISTERS 16
+#include "drivers/cpu/kernels/pairs.h"
 
 typedef int16_t signed_shorts __attribute__((vector_size(4 * LANES)));
 typedef uint16_t narrow_shorts __attribute__((vector_size(2 * LANES)));

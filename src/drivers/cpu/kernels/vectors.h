@@ -1,7 +1,7 @@
 /* Vectors of LANES lanes, and what the compiler can do with them on any processor.
  *
- * An instruction set's file defines LANES, includes this, defines the primitives declared at the end, and then includes
- * set.h, which builds every kernel from them. */
+ * An instruction set's file defines LANES and how many REGISTERS hold such vectors. It defines the primitives declared
+ * at the end of this and those of either pairs.h or dots.h, and then includes set.h, which builds every kernel. */
 #ifndef WEFT_DRIVERS_CPU_KERNELS_VECTORS_H
 #define WEFT_DRIVERS_CPU_KERNELS_VECTORS_H
 
@@ -19,6 +19,11 @@
 #define INLINE static inline
 #endif
 #define UNROLL _Pragma("GCC unroll 16")
+
+/* What a set wants added to each signed weight's code as it is decoded: 0, or 128, which makes it unsigned. */
+#ifndef SIGNED_OFFSET
+#define SIGNED_OFFSET 0
+#endif
 
 typedef float floats __attribute__((vector_size(4 * LANES)));
 typedef int32_t integers __attribute__((vector_size(4 * LANES)));
@@ -106,19 +111,24 @@ INLINE integers load_bytes(const void *address);
 INLINE words look_up(sixteen_bytes table, words indices);
 /* Four bytes, in every lane. */
 INLINE words broadcast_word(const void *address);
-/* Adds to each 16-bit lane the products of its two unsigned weights, which are under 64, and its two signed codes. */
-INLINE shorts add_pair_products(shorts sums, words weights, words codes);
-/* Adds each word's two signed halves. */
-INLINE integers widen_pairs(shorts sums);
-/* Adds to each lane the products of its four signed weights and its four signed codes. */
-INLINE integers add_signed_products(integers sums, words weights, words codes);
 
-/* Stores a group of integers as its codes, and sums each half of them into two lanes as `starts` does. Gives the front
- * half's pair three times, and then the back half's. */
+/* Stores a group of integers as its codes, and sums each half of them into two lanes: for pairs.h as `starts` does, and
+ * for dots.h in any way. Gives the front half's pair three times, and then the back half's. */
 INLINE eight_shorts store_codes(const integers values[CPU_GROUP / LANES], int8_t codes[CPU_GROUP]);
 /* Lane r of result i is word i at rows[r] + offset. */
 INLINE void transpose_words(const uint8_t *const rows[LANES], int64_t offset, words result[4]);
 /* Stores the low half of each word, and apart from those, the high halves. */
 INLINE void store_split_halves(words x, void *low, void *high);
+
+/* ---- What pairs.h and dots.h each make of their own primitives ---- */
+
+/* A group's `starts`, from the sums of its codes: two lanes each for all, all again, the front half and the back. */
+INLINE four_words starts_for(eight_shorts sums);
+/* A token's codes, as add_step wants them. Step i is codes 4 i to 4 i + 3. */
+INLINE words codes_for(const int8_t codes[CPU_GROUP], int step);
+/* Adds to each lane's running sum the products of its four weights and the step's codes. Weights are under 64 unless
+ * they are `full` bytes. */
+INLINE words add_step(bool full, words sums, words weights, words codes, int step);
+INLINE integers total_of(bool full, words sums);
 
 #endif
