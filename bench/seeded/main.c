@@ -14,7 +14,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { MOST_LAYERS = 1000, K_BLOCK = 256 };
+enum { MOST_LAYERS = 1000, K_BLOCK = 256, LOUD_EMBEDDING = 16 };
 
 static const model_shape shapes[] = {
     {"1.1B", 22, 2048, 5632, 32, 4, 32000, 2048, .tied = false}, /* TinyLlama */
@@ -63,7 +63,7 @@ static void add(model_layout *layout, int64_t layer, const char *name, int64_t r
         if (strcasecmp(type, narrow_types[i].wide) == 0) type = narrow_types[i].narrow;
     seeded_tensor *tensor = &layout->tensors.items[layout->tensors.count++];
     const weft_type_info *stored = weft_type_find(layout->recipe->widen ? "F32" : type);
-    *tensor = (seeded_tensor){"", rows, columns, 0, weft_type_find(type), stored, layout->bytes};
+    *tensor = (seeded_tensor){"", rows, columns, 0, weft_type_find(type), stored, .offset = layout->bytes};
     if (layer < 0) snprintf(tensor->name, sizeof tensor->name, "%s.weight", name);
     else snprintf(tensor->name, sizeof tensor->name, "blk.%d.%s.weight", (int)layer, name);
     layout->bytes += weft_align_up(bytes_of(tensor->stored, rows * columns), GGUF_ALIGNMENT);
@@ -99,6 +99,8 @@ static weft_status lay_out(model_layout *layout, weft_error *error)
     int64_t first = shape->layers / 8, last = 7 * shape->layers / 8;
     WEFT_TRY(WEFT_RESERVE(layout->tensors, (size_t)shape->layers * IN_A_BLOCK + OUTSIDE, error));
     add(layout, -1, "token_embd", shape->vocabulary, width, shape->tied ? mix->head : mix->most);
+    /* Layers of noise make all tokens' states alike, and routers would then send them all to the same few experts. */
+    if (shape->experts) layout->tensors.items[0].deviation = LOUD_EMBEDDING;
     for (int64_t layer = 0; layer < shape->layers; layer++) {
         /* The first and last eighth of the layers, and every third between them. */
         const char *sensitive = layer < first || layer >= last || (layer - first) % 3 == 2 ? mix->sensitive : mix->most;

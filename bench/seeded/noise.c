@@ -59,6 +59,7 @@ static void make_stock(const void *argument, int64_t task, int thread)
     noise_stock stock = job->stocks.items[task];
     const seeded_tensor *like = stock.like;
     float mean = like->rows > 1 ? 0 : 1, deviation = like->rows > 1 ? 1 / sqrtf((float)like->columns) : 0.1F;
+    if (like->deviation > 0) deviation = like->deviation;
     uint64_t state = draw(&(uint64_t){~job->seed}) + (uint64_t)task;
     for (int64_t at = 0; at < STOCK; at += RUN) {
         float values[RUN];
@@ -107,7 +108,7 @@ static weft_status find_stock(fill_job *job, const seeded_tensor *tensor, noise_
     for (size_t i = 0; i < job->stocks.count; i++) {
         *stock = job->stocks.items[i];
         if (stock->like->rounded_to == tensor->rounded_to && stock->like->columns == tensor->columns &&
-            (stock->like->rows > 1) == (tensor->rows > 1))
+            (stock->like->rows > 1) == (tensor->rows > 1) && stock->like->deviation == tensor->deviation)
             return WEFT_OK;
     }
     WEFT_TRY(WEFT_RESERVE(job->stocks, 1, error));

@@ -37,6 +37,7 @@ typedef struct seeded_tensor {
     int64_t experts;       /* among which the rows are divided, or 0 */
     const weft_type_info *rounded_to, *stored;
     uint64_t offset; /* from the header's end */
+    float deviation; /* of its values; 0 for the usual one */
 } seeded_tensor;
 
 typedef WEFT_ARRAY(seeded_tensor) tensor_list;
