@@ -33,24 +33,26 @@ INLINE uint32_t multiply_in_registers(bool is_signed, const uint32_t *operands, 
 {
     enum { VECTORS = 2, TOKENS = 6 };
     _Static_assert(CPU_OPERANDS % TOKENS == 0 && CPU_OPERANDS >= VECTORS * LANES, "the operands suit the loop");
-    words weights[VECTORS] = {load_words(operands), load_words(operands + LANES)}, sums[TOKENS][VECTORS] = {0};
+    words weights[VECTORS] = {load_words(operands), load_words(operands + LANES)};
+    /* Each kind has its own, since gcc keeps two copies of a sum that changes its type within a loop. */
+    integers wide[TOKENS * VECTORS] = {0};
+    shorts narrow[TOKENS * VECTORS] = {0};
     for (int64_t pass = 0; pass < passes; pass++) {
         for (const uint32_t *step = operands; step < operands + CPU_OPERANDS; step += TOKENS) {
             UNROLL
             for (int token = 0; token < TOKENS; token++) {
                 words codes = broadcast_word(step + token);
                 UNROLL
-                for (int vector = 0; vector < VECTORS; vector++) {
-                    words *sum = &sums[token][vector];
-                    *sum = is_signed ? (words)add_signed_products((integers)*sum, weights[vector], codes)
-                                     : (words)add_pair_products((shorts)*sum, weights[vector], codes);
+                for (int i = token * VECTORS; i < (token + 1) * VECTORS; i++) {
+                    if (is_signed) wide[i] = add_signed_products(wide[i], weights[i % VECTORS], codes);
+                    else narrow[i] = add_pair_products(narrow[i], weights[i % VECTORS], codes);
                 }
             }
         }
     }
     words total = {0};
     UNROLL
-    for (int i = 0; i < TOKENS * VECTORS; i++) total += sums[i / VECTORS][i % VECTORS];
+    for (int i = 0; i < TOKENS * VECTORS; i++) total += (words)(is_signed ? wide[i] : widen_pairs(narrow[i]));
     return fold_words(total);
 }
 
