@@ -58,6 +58,17 @@ TRIAL(the_last_of_equal_rows_wins_among_threads)
     expect(scatter_rows(state(zeros(type, SIZES(slots, 256))), rows, indices));
 }
 
+TRIAL(single_elements_scatter_as_rows_do)
+{
+    EACH_TYPE(type, FLOATS | INTEGERS);
+    EACH(count, 700, 70000);
+    ANY(index_type, WEFT_I32, WEFT_I64);
+    ANY(layout, DENSE, PADDED, STEPPED);
+    array *indices = laid_out(layout, input, uniform(index_type, SIZES(count), 0, 899));
+    array *elements = laid_out(layout, input, uniform(WEFT_F32, SIZES(count, 1), -50, 50));
+    expect(scatter_rows(state(zeros(type, SIZES(900, 1))), elements, indices));
+}
+
 TRIAL(rows_scatter_into_views)
 {
     EACH(type, WEFT_F32, WEFT_F16, WEFT_I64);
@@ -88,6 +99,7 @@ int main(void)
         cmocka_unit_test(a_write_may_read_the_memory_that_it_changes),
         cmocka_unit_test(scattered_rows_convert_and_the_last_wins),
         cmocka_unit_test(the_last_of_equal_rows_wins_among_threads),
+        cmocka_unit_test(single_elements_scatter_as_rows_do),
         cmocka_unit_test(rows_scatter_into_views),
         cmocka_unit_test(the_last_write_wins_where_a_view_overlaps_itself),
     };

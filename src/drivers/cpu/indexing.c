@@ -1,6 +1,8 @@
 /* The ops that take indices as data. Every index is checked before anything is written. */
 #include "drivers/cpu/span.h"
 
+#include <string.h>
+
 static int64_t index_count(const cpu_step *step)
 {
     return cpu_count(&step->sources[1], 0, step->sources[1].rank);
@@ -11,8 +13,9 @@ weft_status cpu_check_indices(const cpu_step *step, weft_error *error)
     const cpu_view *sources = step->sources + (step->op == WEFT_OP_EXPERT_LINEAR);
     const cpu_view *indexed = step->op == WEFT_OP_SCATTER_ROWS ? &step->result : &sources[0], *indices = &sources[1];
     int64_t limit = step->op == WEFT_OP_GATHER ? cpu_columns(indexed) : indexed->shape[0];
+    cpu_span list = cpu_span_at(indices, indices->data);
     for (int64_t i = 0, count = cpu_count(indices, 0, indices->rank); i < count; i++) {
-        int64_t index = cpu_index_at(indices, i);
+        int64_t index = indices->rank == 1 ? cpu_integer_at(list, i) : cpu_index_at(indices, i);
         if (index < 0 || index >= limit)
             return WEFT_FAIL(error, WEFT_INVALID, "%s: index %lld, at position %lld, is outside an axis of %lld",
                              weft_op_name(step->op), (long long)index, (long long)i, (long long)limit);
@@ -73,17 +76,44 @@ typedef struct scattering {
 } scattering;
 
 /* Tasks share out the destination, not the rows, so that of equal indices the last always wins. */
+static bool belongs_to(const scattering *scatter, int64_t entry, int64_t task)
+{
+    enum { NEIGHBOURS = 16 };
+    return scatter->tasks == 1 || entry / NEIGHBOURS % scatter->tasks == task;
+}
+
+/* Entries of one element, as in a cache that lies transposed, are converted a piece at a time. */
+static void scatter_elements(const void *job, int64_t task, int thread)
+{
+    (void)thread;
+    const scattering *scatter = job;
+    const cpu_step *step = scatter->step;
+    const cpu_view *rows = &step->sources[0], *result = &step->result;
+    cpu_span from = {rows->type, rows->data, rows->strides[0]}, indices = cpu_row_span(&step->sources[1], 0);
+    int64_t bytes = result->type->info.block_bytes;
+    for (int64_t first = 0; first < rows->shape[0]; first += CPU_PIECE) {
+        int64_t converted[CPU_PIECE], count = weft_min(CPU_PIECE, rows->shape[0] - first);
+        cpu_convert(step->kernels, cpu_dense_span(result->type, converted), cpu_span_from(from, first), count);
+        for (int64_t i = 0; i < count; i++) {
+            int64_t entry = cpu_integer_at(indices, first + i);
+            if (!belongs_to(scatter, entry, task)) continue;
+            uint8_t *to = result->data + entry * result->strides[0], *element = (uint8_t *)converted + i * bytes;
+            if (bytes == 2) memcpy(to, element, 2);
+            else memcpy(to, element, (size_t)bytes);
+        }
+    }
+}
+
 static void scatter_entries(const void *job, int64_t task, int thread)
 {
     (void)thread;
-    enum { NEIGHBOURS = 16 };
     const scattering *scatter = job;
     const cpu_step *step = scatter->step;
     const cpu_view *rows = &step->sources[0];
     int64_t lines = cpu_count(rows, 1, rows->rank - 1);
     for (int64_t i = 0; i < rows->shape[0]; i++) {
         int64_t entry = cpu_index_at(&step->sources[1], i);
-        if (entry / NEIGHBOURS % scatter->tasks != task) continue;
+        if (!belongs_to(scatter, entry, task)) continue;
         for (int64_t line = 0; line < lines; line++)
             cpu_convert(step->kernels, line_of(&step->result, entry, line), line_of(rows, i, line), line_length(rows));
     }
@@ -94,7 +124,8 @@ void cpu_scatter_rows(const cpu_step *step)
     int64_t worth = weft_ceil_div(cpu_count(&step->sources[0], 0, step->sources[0].rank), CPU_TASK_ELEMENTS);
     scattering scatter = {step, weft_min(worth, weft_pool_threads(step->pool))};
     if (scatter.tasks > 1 && cpu_may_overlap_itself(&step->result)) scatter.tasks = 1;
-    weft_pool_run(step->pool, scatter.tasks, scatter_entries, &scatter);
+    bool of_elements = cpu_count(&step->sources[0], 1, step->sources[0].rank) == 1;
+    weft_pool_run(step->pool, scatter.tasks, of_elements ? scatter_elements : scatter_entries, &scatter);
 }
 
 static void gather_in_rows(const void *job, int64_t first, int64_t end, int thread)
