@@ -79,25 +79,6 @@ weft_value weft_ggml_softmax(weft_ggml_translator *translator, const struct ggml
                  weft_ggml_as_type(translator->graph, weft_ggml_read_as(translator, node->src[0], 4), WEFT_F32), &how);
 }
 
-/* Each row sees all of its sequence, and leaves the rest to the mask. */
-static weft_value ranges_of(weft_ggml_translator *translator, int64_t sequences, int64_t rows_in_each,
-                            int64_t positions)
-{
-    for (const weft_ggml_ranges *made = translator->ranges; made < translator->ranges + WEFT_GGML_REMEMBERED; made++)
-        if (made->sequences == sequences && made->rows_in_each == rows_in_each && made->positions == positions)
-            return made->value;
-    weft_graph *graph = translator->graph;
-    weft_shape column = WEFT_GGML_SHAPE(sequences, 1, 1);
-    weft_value ranges = weft_reshape(graph, weft_arange(graph, WEFT_I32, weft_fixed(0), weft_fixed(sequences)), column);
-    ranges = weft_concat(graph, ranges, weft_full(graph, WEFT_I32, column, 0), -1);
-    ranges = weft_concat(graph, ranges, weft_full(graph, WEFT_I32, column, (double)positions), -1);
-    ranges = weft_cast(graph, weft_broadcast(graph, ranges, WEFT_GGML_SHAPE(sequences, rows_in_each, 3)), WEFT_I32);
-    ranges = weft_reshape(graph, ranges, WEFT_GGML_SHAPE(sequences * rows_in_each, 3));
-    translator->ranges[translator->ranges_made++ % WEFT_GGML_REMEMBERED] =
-        (weft_ggml_ranges){sequences, rows_in_each, positions, ranges};
-    return ranges;
-}
-
 /* weft's op has one mask for all heads, and its own meaning for a scale of 0. */
 static bool is_one_op(const struct ggml_tensor *keys, const struct ggml_tensor *values, const scoring *how)
 {
@@ -140,18 +121,67 @@ static weft_value read_shared_mask(weft_ggml_translator *translator, const struc
     return weft_reshape(graph, masks, WEFT_GGML_SHAPE(sequences * rows, positions));
 }
 
+/* For each row of a mask, where the positions that it shows begin and end: F32 [rows, 2]. */
+static weft_value bounds_of(weft_graph *graph, weft_value mask, int64_t rows, int64_t positions)
+{
+    weft_value shown =
+        weft_binary(graph, WEFT_LESS, weft_ggml_number(graph, -INFINITY), weft_ggml_as_type(graph, mask, WEFT_F32));
+    weft_value all = weft_ggml_number(graph, (double)positions);
+    weft_value up_to = weft_arange(graph, WEFT_F32, weft_fixed(1), weft_fixed(positions));
+    weft_value from_on = weft_sub(graph, all, weft_arange(graph, WEFT_F32, weft_fixed(0), weft_fixed(positions)));
+    weft_value ends = weft_reduce(graph, WEFT_MAX, weft_mul(graph, shown, up_to), -1);
+    weft_value begins = weft_sub(graph, all, weft_reduce(graph, WEFT_MAX, weft_mul(graph, shown, from_on), -1));
+    weft_shape column = WEFT_GGML_SHAPE(rows, 1);
+    return weft_concat(graph, weft_reshape(graph, weft_binary(graph, WEFT_MINIMUM, begins, ends), column),
+                       weft_reshape(graph, ends, column), -1);
+}
+
+/* Reading the mask once here spares each head of each layer from looking through what it hides. */
+static weft_value ranges_of(weft_graph *graph, const weft_ggml_sight *sight)
+{
+    enum { LAST_EXACT_FLOAT = 1 << 24 };
+    int64_t rows = sight->sequences * sight->rows;
+    weft_shape column = WEFT_GGML_SHAPE(rows, 1);
+    weft_value bounds = sight->masking && sight->positions <= LAST_EXACT_FLOAT
+                            ? weft_cast(graph, bounds_of(graph, sight->mask, rows, sight->positions), WEFT_I32)
+                            : weft_concat(graph, weft_full(graph, WEFT_I32, column, 0),
+                                          weft_full(graph, WEFT_I32, column, (double)sight->positions), -1);
+    weft_value sequences = weft_arange(graph, WEFT_I32, weft_fixed(0), weft_fixed(sight->key_sequences));
+    sequences = weft_reshape(graph, sequences, WEFT_GGML_SHAPE(sight->key_sequences, 1));
+    sequences = weft_broadcast(graph, sequences, WEFT_GGML_SHAPE(sight->key_sequences, rows / sight->key_sequences));
+    return weft_concat(graph, weft_reshape(graph, sequences, column), bounds, -1);
+}
+
+static weft_ggml_sight sight_of(weft_ggml_translator *translator, const struct ggml_tensor *queries,
+                                const struct ggml_tensor *keys, const struct ggml_tensor *mask)
+{
+    weft_ggml_sight sight = {.sequences = queries->ne[SEQUENCES],
+                             .key_sequences = keys->ne[SEQUENCES],
+                             .rows = queries->ne[ROWS],
+                             .positions = keys->ne[ROWS],
+                             .masking = mask};
+    if (mask) sight.version = weft_ggml_content_of(translator, mask)->value;
+    for (const weft_ggml_sight *made = translator->sights; made < translator->sights + WEFT_GGML_REMEMBERED; made++)
+        if (made->sequences == sight.sequences && made->key_sequences == sight.key_sequences &&
+            made->rows == sight.rows && made->positions == sight.positions && made->masking == mask &&
+            made->version.node == sight.version.node)
+            return *made;
+    if (mask) sight.mask = read_shared_mask(translator, mask, sight.sequences, sight.rows, sight.positions);
+    sight.ranges = ranges_of(translator->graph, &sight);
+    return translator->sights[translator->sights_made++ % WEFT_GGML_REMEMBERED] = sight;
+}
+
 /* Gives [sequences * rows, heads, width]. */
 static weft_value attend(weft_ggml_translator *translator, const struct ggml_tensor *queries,
                          const struct ggml_tensor *keys, weft_value values, const scoring *how)
 {
     weft_graph *graph = translator->graph;
-    int64_t sequences = queries->ne[SEQUENCES], rows = queries->ne[ROWS], positions = keys->ne[ROWS];
-    weft_attention_options options = {.size = sizeof options, .scale = how->scale, .softcap = how->softcap};
+    weft_ggml_sight sight = sight_of(translator, queries, keys, how->mask);
+    weft_attention_options options = {
+        .size = sizeof options, .scale = how->scale, .softcap = how->softcap, .mask = sight.mask};
     if (how->sinks) options.sinks = weft_ggml_read_floats(translator, how->sinks);
-    if (how->mask) options.mask = read_shared_mask(translator, how->mask, sequences, rows, positions);
     weft_value all_queries = weft_ggml_as_type(graph, read_queries(translator, queries), WEFT_F32);
-    weft_value ranges = ranges_of(translator, keys->ne[SEQUENCES], sequences / keys->ne[SEQUENCES] * rows, positions);
-    return weft_attention(graph, all_queries, read_heads(translator, keys, ROWS), values, ranges, &options);
+    return weft_attention(graph, all_queries, read_heads(translator, keys, ROWS), values, sight.ranges, &options);
 }
 
 static weft_value swap_rows_and_heads(weft_graph *graph, weft_value x)

@@ -13,9 +13,27 @@ static weft_value is_positive(weft_graph *graph, weft_value x)
     return weft_binary(graph, WEFT_LESS, weft_ggml_number(graph, 0), x);
 }
 
+/* exp(x) - 1, in a form that keeps its digits near zero. */
+static weft_value growth(weft_graph *graph, weft_value x)
+{
+    weft_value half_tangent = weft_unary(graph, WEFT_TANH, weft_scale(graph, x, 0.5));
+    return weft_mul(graph, half_tangent, with(graph, WEFT_ADD, weft_unary(graph, WEFT_EXP, x), 1));
+}
+
 static weft_value elu(weft_graph *graph, weft_value x)
 {
-    return weft_select(graph, is_positive(graph, x), x, with(graph, WEFT_SUB, weft_unary(graph, WEFT_EXP, x), 1));
+    return weft_select(graph, is_positive(graph, x), x, growth(graph, x));
+}
+
+/* xIELU: a line, plus a parabola above zero and an exponential below. */
+static weft_value integrated_elu(weft_graph *graph, const struct ggml_tensor *node, weft_value x)
+{
+    enum { BELOW = 1, ABOVE, SLOPE, LIMIT };
+    weft_value above = weft_scale(graph, weft_unary(graph, WEFT_SQUARE, x), weft_ggml_float_parameter(node, ABOVE));
+    weft_value below = growth(graph, with(graph, WEFT_MINIMUM, x, weft_ggml_float_parameter(node, LIMIT)));
+    below = weft_scale(graph, weft_sub(graph, below, x), weft_ggml_float_parameter(node, BELOW));
+    weft_value line = weft_scale(graph, x, weft_ggml_float_parameter(node, SLOPE));
+    return weft_add(graph, weft_select(graph, is_positive(graph, x), above, below), line);
 }
 
 static weft_value sigmoid_weighted(weft_graph *graph, weft_value x, double steepness)
@@ -69,16 +87,27 @@ typedef struct activation {
 } activation;
 
 static const activation unaries[GGML_UNARY_OP_COUNT] = {
-    [GGML_UNARY_OP_ABS] = {.function = WEFT_ABS},           [GGML_UNARY_OP_SGN] = {.function = WEFT_SIGN},
-    [GGML_UNARY_OP_NEG] = {.function = WEFT_NEGATE},        [GGML_UNARY_OP_STEP] = {.recipe = is_positive},
-    [GGML_UNARY_OP_TANH] = {.function = WEFT_TANH},         [GGML_UNARY_OP_ELU] = {.recipe = elu},
-    [GGML_UNARY_OP_RELU] = {.function = WEFT_RELU},         [GGML_UNARY_OP_SIGMOID] = {.function = WEFT_SIGMOID},
-    [GGML_UNARY_OP_GELU] = {.function = WEFT_GELU_TANH},    [GGML_UNARY_OP_GELU_QUICK] = {.recipe = quick_gelu},
-    [GGML_UNARY_OP_SILU] = {.function = WEFT_SILU},         [GGML_UNARY_OP_HARDSWISH] = {.recipe = hard_swish},
-    [GGML_UNARY_OP_HARDSIGMOID] = {.recipe = hard_sigmoid}, [GGML_UNARY_OP_EXP] = {.function = WEFT_EXP},
-    [GGML_UNARY_OP_SOFTPLUS] = {.recipe = softplus},        [GGML_UNARY_OP_GELU_ERF] = {.function = WEFT_GELU},
-    [GGML_UNARY_OP_FLOOR] = {.function = WEFT_FLOOR},       [GGML_UNARY_OP_CEIL] = {.function = WEFT_CEIL},
-    [GGML_UNARY_OP_ROUND] = {.recipe = round_to_nearest},   [GGML_UNARY_OP_TRUNC] = {.recipe = round_to_zero},
+    [GGML_UNARY_OP_ABS] = {.function = WEFT_ABS},
+    [GGML_UNARY_OP_SGN] = {.function = WEFT_SIGN},
+    [GGML_UNARY_OP_NEG] = {.function = WEFT_NEGATE},
+    [GGML_UNARY_OP_STEP] = {.recipe = is_positive},
+    [GGML_UNARY_OP_TANH] = {.function = WEFT_TANH},
+    [GGML_UNARY_OP_ELU] = {.recipe = elu},
+    [GGML_UNARY_OP_RELU] = {.function = WEFT_RELU},
+    [GGML_UNARY_OP_SIGMOID] = {.function = WEFT_SIGMOID},
+    [GGML_UNARY_OP_GELU] = {.function = WEFT_GELU_TANH},
+    [GGML_UNARY_OP_GELU_QUICK] = {.recipe = quick_gelu},
+    [GGML_UNARY_OP_SILU] = {.function = WEFT_SILU},
+    [GGML_UNARY_OP_HARDSWISH] = {.recipe = hard_swish},
+    [GGML_UNARY_OP_HARDSIGMOID] = {.recipe = hard_sigmoid},
+    [GGML_UNARY_OP_EXP] = {.function = WEFT_EXP},
+    [GGML_UNARY_OP_SOFTPLUS] = {.recipe = softplus},
+    [GGML_UNARY_OP_GELU_ERF] = {.function = WEFT_GELU},
+    [GGML_UNARY_OP_FLOOR] = {.function = WEFT_FLOOR},
+    [GGML_UNARY_OP_CEIL] = {.function = WEFT_CEIL},
+    [GGML_UNARY_OP_ROUND] = {.recipe = round_to_nearest},
+    [GGML_UNARY_OP_TRUNC] = {.recipe = round_to_zero},
+    [GGML_UNARY_OP_EXPM1] = {.recipe = growth},
 };
 
 static const activation gates[GGML_GLU_OP_COUNT] = {
@@ -105,6 +134,7 @@ weft_value weft_ggml_unary(weft_ggml_translator *translator, const struct ggml_t
 {
     (void)variant;
     weft_value x = weft_ggml_read_floats(translator, node->src[0]);
+    if (node->op_params[0] == GGML_UNARY_OP_XIELU) return integrated_elu(translator->graph, node, x);
     return activate(translator, unaries, WEFT_COUNT(unaries), node->op_params[0], x);
 }
 

@@ -55,12 +55,6 @@ weft_value weft_ggml_resize(weft_ggml_translator *translator, const struct ggml_
     return weft_ggml_decline(translator, "weft lacks its filter");
 }
 
-/* What changes nothing must still give a value of its own. */
-static weft_value own_value(weft_graph *graph, weft_value y, weft_value x)
-{
-    return y.node == x.node ? weft_cast(graph, x, weft_type_of(graph, x)) : y;
-}
-
 /* The parameters are what comes before and after each axis, and then whether that wraps round. */
 weft_value weft_ggml_pad(weft_ggml_translator *translator, const struct ggml_tensor *node, int variant)
 {
@@ -71,7 +65,7 @@ weft_value weft_ggml_pad(weft_ggml_translator *translator, const struct ggml_ten
     const int32_t *widths = node->op_params;
     for (int axis = 0; axis < (reflects ? 1 : GGML_MAX_DIMS); axis++, widths += 2)
         y = weft_pad(translator->graph, padding, y, -1 - axis, weft_fixed(widths[0]), weft_fixed(widths[1]));
-    return own_value(translator->graph, y, x);
+    return weft_ggml_own_value(translator->graph, y, x);
 }
 
 weft_value weft_ggml_roll(weft_ggml_translator *translator, const struct ggml_tensor *node, int variant)
@@ -85,7 +79,7 @@ weft_value weft_ggml_roll(weft_ggml_translator *translator, const struct ggml_te
         weft_value back = weft_slice(graph, y, -1 - axis, weft_fixed(cut), weft_fixed(size));
         y = weft_concat(graph, back, weft_slice(graph, y, -1 - axis, weft_fixed(0), weft_fixed(cut)), -1 - axis);
     }
-    return own_value(graph, y, x);
+    return weft_ggml_own_value(graph, y, x);
 }
 
 /* Where the groups do not divide the channels, the last that has any is short. */

@@ -76,3 +76,28 @@ weft_value weft_ggml_set_rows(weft_ggml_translator *translator, const struct ggm
     }
     return content->value;
 }
+
+/* Sets a window of the first source to the second, or adds that to it. The parameters are the window's three outer
+ * strides and its offset. A node that is no view changes a copy. */
+weft_value weft_ggml_change_part(weft_ggml_translator *translator, const struct ggml_tensor *node, int variant)
+{
+    (void)variant;
+    enum { OFFSET = 3 };
+    weft_graph *graph = translator->graph;
+    const struct ggml_tensor *part = node->src[1];
+    if (!weft_ggml_is_dense(node)) return weft_ggml_decline(translator, "it has gaps");
+    if (!node->view_src) weft_ggml_begin_as(translator, node, weft_ggml_read(translator, node->src[0]));
+    weft_ggml_content *content = weft_ggml_open(translator, node);
+    if (weft_ggml_is_empty(part)) return content->value;
+
+    weft_ggml_axis axes[GGML_MAX_DIMS] = {[GGML_MAX_DIMS - 1] = {part->ne[0], 1}};
+    for (int axis = 1; axis < GGML_MAX_DIMS; axis++) {
+        uint32_t stride = part->ne[axis] > 1 ? (uint32_t)node->op_params[axis - 1] : 0;
+        axes[GGML_MAX_DIMS - 1 - axis] =
+            (weft_ggml_axis){part->ne[axis], weft_ggml_elements_in(translator, node, stride)};
+    }
+    int64_t offset = weft_ggml_elements_in(translator, node, (uint32_t)node->op_params[OFFSET]);
+    weft_value window = weft_ggml_window(translator, node, offset, axes, GGML_MAX_DIMS);
+    weft_value value = weft_ggml_read_as(translator, part, GGML_MAX_DIMS);
+    return weft_write(graph, window, node->op == GGML_OP_ACC ? weft_add(graph, window, value) : value);
+}

@@ -41,3 +41,13 @@ weft_value weft_ggml_mul_mat_by_index(weft_ggml_translator *translator, const st
     weft_value experts = weft_ggml_read_as(translator, node->src[0], 3);
     return weft_expert_linear(graph, x, experts, weft_ggml_read_as(translator, node->src[2], 2));
 }
+
+/* A product of both sources' transposes. */
+weft_value weft_ggml_outer_product(weft_ggml_translator *translator, const struct ggml_tensor *node, int variant)
+{
+    (void)variant;
+    weft_graph *graph = translator->graph;
+    weft_value matrices = weft_transpose(graph, weft_ggml_read_floats_as(translator, node->src[0], 4), 2, 3);
+    weft_value x = weft_transpose(graph, weft_ggml_read_floats_as(translator, node->src[1], 4), 2, 3);
+    return weft_ggml_multiply(graph, x, matrices);
+}

@@ -1,7 +1,7 @@
 /* Rules of the ops that work along rows. */
 #include "ggml/translate/rules.h"
 
-#include <math.h>
+#include <weft/images.h>
 
 weft_value weft_ggml_reduce_rows(weft_ggml_translator *translator, const struct ggml_tensor *node, int variant)
 {
@@ -84,15 +84,15 @@ weft_value weft_ggml_l2_norm(weft_ggml_translator *translator, const struct ggml
     return weft_div(graph, x, weft_reshape(graph, lengths, column));
 }
 
-/* Row r keeps its elements up to column r + the parameter. */
-weft_value weft_ggml_mask_future(weft_ggml_translator *translator, const struct ggml_tensor *node, int variant)
+/* Each round doubles how many elements every sum covers. */
+weft_value weft_ggml_running_sum(weft_ggml_translator *translator, const struct ggml_tensor *node, int variant)
 {
     (void)variant;
     weft_graph *graph = translator->graph;
-    weft_value columns = weft_arange(graph, WEFT_I32, weft_fixed(0), weft_fixed(node->ne[0]));
-    weft_value lasts = weft_arange(graph, WEFT_I32, weft_fixed(node->op_params[0]), weft_fixed(node->ne[1]));
-    weft_value hidden =
-        weft_binary(graph, WEFT_LESS, weft_reshape(graph, lasts, WEFT_GGML_SHAPE(node->ne[1], 1)), columns);
-    weft_value x = weft_ggml_read_floats(translator, node->src[0]);
-    return weft_select(graph, hidden, weft_ggml_number(graph, -INFINITY), x);
+    weft_value x = weft_ggml_read_floats(translator, node->src[0]), sums = x;
+    for (int64_t covered = 1; covered < node->ne[0]; covered *= 2) {
+        weft_value earlier = weft_slice(graph, sums, -1, weft_fixed(0), weft_fixed(node->ne[0] - covered));
+        sums = weft_add(graph, sums, weft_pad(graph, WEFT_PAD_ZEROS, earlier, -1, weft_fixed(covered), weft_fixed(0)));
+    }
+    return weft_ggml_own_value(graph, sums, x);
 }

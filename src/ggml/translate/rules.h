@@ -23,10 +23,13 @@ typedef struct weft_ggml_rope_tables {
     weft_value cosines, sines;
 } weft_ggml_rope_tables;
 
-typedef struct weft_ggml_ranges {
-    int64_t sequences, rows_in_each, positions;
-    weft_value value;
-} weft_ggml_ranges;
+/* What each row of an attention sees. */
+typedef struct weft_ggml_sight {
+    int64_t sequences, key_sequences, rows, positions;
+    const struct ggml_tensor *masking; /* or NULL */
+    weft_value version;                /* what its storage held */
+    weft_value mask, ranges;
+} weft_ggml_sight;
 
 enum { WEFT_GGML_REMEMBERED = 4 };
 
@@ -37,8 +40,8 @@ typedef struct weft_ggml_translator {
     uint32_t writes;
     const char *objection; /* the first reason to decline */
     weft_ggml_rope_tables rope_tables[WEFT_GGML_REMEMBERED];
-    weft_ggml_ranges ranges[WEFT_GGML_REMEMBERED];
-    unsigned rope_tables_made, ranges_made;
+    weft_ggml_sight sights[WEFT_GGML_REMEMBERED];
+    unsigned rope_tables_made, sights_made;
 } weft_ggml_translator;
 
 /* Gives the node's elements in their order, in any shape and any type. `variant` is from the op's row. */
@@ -63,12 +66,16 @@ const weft_ggml_op *weft_ggml_op_of(enum ggml_op op);
 
 weft_ggml_rule weft_ggml_function, weft_ggml_unary, weft_ggml_leaky_relu, weft_ggml_glu, weft_ggml_binary,
     weft_ggml_add_by_index, weft_ggml_scale, weft_ggml_clamp, weft_ggml_fill, weft_ggml_arange;
-weft_ggml_rule weft_ggml_copy, weft_ggml_repeat, weft_ggml_concat, weft_ggml_get_rows, weft_ggml_set_rows;
+weft_ggml_rule weft_ggml_copy, weft_ggml_repeat, weft_ggml_concat, weft_ggml_get_rows, weft_ggml_set_rows,
+    weft_ggml_change_part;
 weft_ggml_rule weft_ggml_sum, weft_ggml_reduce_rows, weft_ggml_argmax, weft_ggml_sort, weft_ggml_norm,
-    weft_ggml_l2_norm, weft_ggml_mask_future;
-weft_ggml_rule weft_ggml_mul_mat, weft_ggml_mul_mat_by_index, weft_ggml_softmax, weft_ggml_attention, weft_ggml_rope;
+    weft_ggml_l2_norm, weft_ggml_running_sum;
+weft_ggml_rule weft_ggml_mask_future, weft_ggml_triangle, weft_ggml_diagonal;
+weft_ggml_rule weft_ggml_mul_mat, weft_ggml_mul_mat_by_index, weft_ggml_outer_product, weft_ggml_softmax,
+    weft_ggml_attention, weft_ggml_rope;
 weft_ggml_rule weft_ggml_patches, weft_ggml_convolve, weft_ggml_convolve_transposed, weft_ggml_pool;
 weft_ggml_rule weft_ggml_resize, weft_ggml_pad, weft_ggml_roll, weft_ggml_group_norm, weft_ggml_embed_times;
+weft_ggml_rule weft_ggml_cut_windows, weft_ggml_join_windows, weft_ggml_by_distance, weft_ggml_add_distances;
 
 /* `why` is in static storage. Gives no value. */
 weft_value weft_ggml_decline(weft_ggml_translator *translator, const char *why);
@@ -91,6 +98,8 @@ typedef struct weft_ggml_axis {
     int64_t stride;
 } weft_ggml_axis;
 
+/* It declines bytes that are no whole number of the tensor's elements. */
+int64_t weft_ggml_elements_in(weft_ggml_translator *translator, const struct ggml_tensor *tensor, uint64_t bytes);
 weft_ggml_axis weft_ggml_axis_of(weft_ggml_translator *translator, const struct ggml_tensor *tensor, int axis);
 /* Any window on a tensor's storage, from `offset` elements after the tensor's first. */
 weft_value weft_ggml_window(weft_ggml_translator *translator, const struct ggml_tensor *tensor, int64_t offset,
@@ -104,6 +113,8 @@ weft_value weft_ggml_window(weft_ggml_translator *translator, const struct ggml_
 weft_ggml_content *weft_ggml_content_of(weft_ggml_translator *translator, const struct ggml_tensor *tensor);
 /* Makes that state, so that windows on it can be written. */
 weft_ggml_content *weft_ggml_open(weft_ggml_translator *translator, const struct ggml_tensor *tensor);
+/* The same for a node that is no view, and has no value yet: it starts as a copy of `value`. */
+void weft_ggml_begin_as(weft_ggml_translator *translator, const struct ggml_tensor *node, weft_value value);
 
 /* Whether a tensor is what `op` made of sources that are still as they were. A rule may then read those itself, to do
  * the work of both nodes at once; the planner drops the first if nothing else needs it. */
@@ -118,6 +129,8 @@ weft_shape weft_ggml_shape_of(const struct ggml_tensor *tensor);
 
 weft_value weft_ggml_as_type(weft_graph *graph, weft_value x, weft_type type);
 weft_value weft_ggml_number(weft_graph *graph, double number);
+/* What changes nothing must still give a value of its own: this is y, or a copy if that is x itself. */
+weft_value weft_ggml_own_value(weft_graph *graph, weft_value y, weft_value x);
 /* Makes x broadcast to `shape` as ggml has it: an axis may also repeat as a whole, a number of times. */
 weft_value weft_ggml_tile(weft_graph *graph, weft_value x, weft_shape shape);
 

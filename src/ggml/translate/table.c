@@ -30,6 +30,8 @@ static const weft_ggml_op table[GGML_OP_COUNT] = {
     ROW(CONCAT, weft_ggml_concat, .sources = 2),
     ROW(GET_ROWS, weft_ggml_get_rows, .sources = 2),
     ROW(SET_ROWS, weft_ggml_set_rows, 2, .gives = WEFT_GGML_GIVES_STATE),
+    ROW(SET, weft_ggml_change_part, 2, .gives = WEFT_GGML_GIVES_STATE),
+    ROW(ACC, weft_ggml_change_part, 2, .gives = WEFT_GGML_GIVES_STATE),
 
     ROW(SUM, weft_ggml_sum, .sources = 1),
     ROW(SUM_ROWS, weft_ggml_reduce_rows, 1, .variant = WEFT_SUM),
@@ -40,10 +42,16 @@ static const weft_ggml_op table[GGML_OP_COUNT] = {
     ROW(NORM, weft_ggml_norm, .sources = 1),
     ROW(RMS_NORM, weft_ggml_norm, .sources = 1),
     ROW(L2_NORM, weft_ggml_l2_norm, .sources = 1),
+    ROW(CUMSUM, weft_ggml_running_sum, .sources = 1),
+
     ROW(DIAG_MASK_INF, weft_ggml_mask_future, .sources = 1),
+    ROW(DIAG_MASK_ZERO, weft_ggml_mask_future, .sources = 1),
+    ROW(TRI, weft_ggml_triangle, .sources = 1),
+    ROW(DIAG, weft_ggml_diagonal, .sources = 1),
 
     ROW(MUL_MAT, weft_ggml_mul_mat, .sources = 2),
     ROW(MUL_MAT_ID, weft_ggml_mul_mat_by_index, .sources = 3),
+    ROW(OUT_PROD, weft_ggml_outer_product, .sources = 2),
     ROW(SOFT_MAX, weft_ggml_softmax, .sources = 1),
     ROW(FLASH_ATTN_EXT, weft_ggml_attention, .sources = 3),
     ROW(ROPE, weft_ggml_rope, 2, .variant = 1),
@@ -62,6 +70,11 @@ static const weft_ggml_op table[GGML_OP_COUNT] = {
     ROW(ROLL, weft_ggml_roll, .sources = 1),
     ROW(GROUP_NORM, weft_ggml_group_norm, .sources = 1),
     ROW(TIMESTEP_EMBEDDING, weft_ggml_embed_times, .sources = 1),
+
+    ROW(WIN_PART, weft_ggml_cut_windows, 1, .gives = WEFT_GGML_GIVES_VIEW),
+    ROW(WIN_UNPART, weft_ggml_join_windows, 1, .gives = WEFT_GGML_GIVES_VIEW),
+    ROW(GET_REL_POS, weft_ggml_by_distance, .sources = 1),
+    ROW(ADD_REL_POS, weft_ggml_add_distances, .sources = 3),
 };
 
 const weft_ggml_op *weft_ggml_op_of(enum ggml_op op)

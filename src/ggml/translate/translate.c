@@ -65,7 +65,7 @@ static const char *objection_to(const weft_ggml_op *op, const weft_ggml_step *st
 {
     const struct ggml_tensor *node = step->node;
     if (!weft_type_describe((weft_type)node->type)) return "weft lacks its type";
-    if (op->gives == WEFT_GGML_GIVES_STATE && !step->in_place) return "it has nothing to write to";
+    if (node->op == GGML_OP_SET_ROWS && !step->in_place) return "it has nothing to write to";
     for (int i = 0; i < op->sources; i++)
         if (!node->src[i] || node->src[i] == node) return "a source is missing";
     return NULL;

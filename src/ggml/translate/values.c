@@ -38,7 +38,7 @@ weft_shape weft_ggml_shape_of(const struct ggml_tensor *tensor)
     return shape;
 }
 
-static int64_t elements_in(weft_ggml_translator *translator, const struct ggml_tensor *tensor, uint64_t bytes)
+int64_t weft_ggml_elements_in(weft_ggml_translator *translator, const struct ggml_tensor *tensor, uint64_t bytes)
 {
     const weft_type_info *type = weft_type_describe((weft_type)tensor->type);
     if (!type) weft_ggml_decline(translator, "weft lacks the type of one of its tensors");
@@ -52,7 +52,7 @@ weft_ggml_axis weft_ggml_axis_of(weft_ggml_translator *translator, const struct 
 {
     if (tensor->ne[axis] == 1) return (weft_ggml_axis){1, 0};
     const weft_type_info *type = weft_type_describe((weft_type)tensor->type);
-    int64_t stride = elements_in(translator, tensor, tensor->nb[axis]);
+    int64_t stride = weft_ggml_elements_in(translator, tensor, tensor->nb[axis]);
     return (weft_ggml_axis){tensor->ne[axis], axis == 0 && type ? stride / type->block_size : stride};
 }
 
@@ -63,8 +63,9 @@ weft_ggml_content *weft_ggml_content_of(weft_ggml_translator *translator, const 
     if (content->value.node) return content;
 
     const struct ggml_tensor *leaf = storage->tensor;
-    weft_shape shape = weft_ggml_is_dense(leaf) ? weft_ggml_shape_of(leaf)
-                                                : WEFT_GGML_SHAPE(elements_in(translator, leaf, weft_ggml_bytes(leaf)));
+    weft_shape shape = weft_ggml_is_dense(leaf)
+                           ? weft_ggml_shape_of(leaf)
+                           : WEFT_GGML_SHAPE(weft_ggml_elements_in(translator, leaf, weft_ggml_bytes(leaf)));
     weft_value (*declare)(weft_graph *, const char *, weft_type, weft_shape) = storage->is_written  ? weft_state
                                                                                : storage->is_weight ? weft_weight
                                                                                                     : weft_input;
@@ -74,19 +75,35 @@ weft_ggml_content *weft_ggml_content_of(weft_ggml_translator *translator, const 
     return content;
 }
 
-/* A result that is changed in part moves to state of its own, which no tensor stands for. */
+/* Moves a result to state of its own, which no tensor stands for. */
+static void make_state(weft_ggml_translator *translator, const weft_ggml_storage *result, weft_value value)
+{
+    weft_graph *graph = translator->graph;
+    weft_ggml_name name = weft_ggml_port_name(translator->outline, result);
+    name.text[0] = '+';
+    weft_value state =
+        weft_state(graph, name.text, (weft_type)result->tensor->type, weft_ggml_shape_of(result->tensor));
+    weft_ggml_content *content = &translator->contents[result - translator->outline->storages.items];
+    content->value = weft_write(graph, state, value);
+    content->is_state = true;
+}
+
 weft_ggml_content *weft_ggml_open(weft_ggml_translator *translator, const struct ggml_tensor *tensor)
 {
     weft_ggml_content *content = weft_ggml_content_of(translator, tensor);
-    if (content->is_state) return content;
-    weft_graph *graph = translator->graph;
-    weft_ggml_name name = weft_ggml_port_name(translator->outline, weft_ggml_storage_of(translator->outline, tensor));
-    name.text[0] = '+';
-    weft_value state =
-        weft_state(graph, name.text, weft_type_of(graph, content->value), weft_shape_of(graph, content->value));
-    content->value = weft_write(graph, state, content->value);
-    content->is_state = true;
+    if (!content->is_state) make_state(translator, weft_ggml_storage_of(translator->outline, tensor), content->value);
     return content;
+}
+
+void weft_ggml_begin_as(weft_ggml_translator *translator, const struct ggml_tensor *node, weft_value value)
+{
+    const weft_ggml_storage *storage = weft_ggml_storage_of(translator->outline, node);
+    if (storage->is_result && !translator->contents[storage - translator->outline->storages.items].is_state) {
+        make_state(translator, storage, value);
+        return;
+    }
+    weft_ggml_content *content = weft_ggml_open(translator, node);
+    content->value = weft_write(translator->graph, weft_ggml_read(translator, node), value);
 }
 
 weft_value weft_ggml_window(weft_ggml_translator *translator, const struct ggml_tensor *tensor, int64_t offset,
@@ -98,7 +115,7 @@ weft_value weft_ggml_window(weft_ggml_translator *translator, const struct ggml_
         strides.dims[axis] = weft_fixed(axes[axis].stride);
     }
     weft_value whole = weft_ggml_content_of(translator, tensor)->value;
-    offset += elements_in(translator, tensor, weft_ggml_offset(tensor));
+    offset += weft_ggml_elements_in(translator, tensor, weft_ggml_offset(tensor));
     if (weft_type_of(translator->graph, whole) != (weft_type)tensor->type)
         return weft_ggml_decline(translator, "a view has another type than the tensor that it views");
     return weft_view(translator->graph, whole, weft_fixed(offset), shape, strides);
@@ -146,6 +163,11 @@ weft_value weft_ggml_as_type(weft_graph *graph, weft_value x, weft_type type)
 weft_value weft_ggml_number(weft_graph *graph, double number)
 {
     return weft_full(graph, WEFT_F32, WEFT_SCALAR_SHAPE, number);
+}
+
+weft_value weft_ggml_own_value(weft_graph *graph, weft_value y, weft_value x)
+{
+    return y.node == x.node ? weft_cast(graph, x, weft_type_of(graph, x)) : y;
 }
 
 weft_value weft_ggml_tile(weft_graph *graph, weft_value x, weft_shape shape)
