@@ -224,7 +224,7 @@ static weft_status follow_placements(weft_draft *draft)
         if (plan->layer_devices[layer]) latest = plan->layer_devices[layer] - 1;
         plan->layer_devices[layer] = latest;
     }
-    return weft_arrange(draft, false);
+    return weft_arrange(draft, draft->least_offloaded != NULL);
 }
 
 weft_status weft_fit(weft_draft *draft)

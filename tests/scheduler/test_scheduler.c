@@ -1,4 +1,5 @@
 /* The drop-in's scheduler, on the CPU and a worker in this process. */
+#include "ggml-opencl.h"
 #include "ggml-rpc.h"
 #include "scheduler/graphs.h"
 
@@ -150,6 +151,60 @@ TEST(what_cannot_run_fails_with_its_cause)
     for (int turn = 0; turn < 2; turn++) assert_int_equal(compute(), GGML_STATUS_FAILED);
 }
 
+static void note_task(struct ggml_tensor *result, const struct ggml_tensor *x, int task, int tasks, void *seen)
+{
+    (void)result, (void)x;
+    ((int *)seen)[task] = tasks;
+}
+
+TEST(a_function_of_the_program_gets_its_tasks_and_only_the_hosts_memory)
+{
+    ggml_backend_cpu_set_n_threads(backends[1], 3);
+    for (int turn = 0; turn < 3; turn++) {
+        int seen[4] = {0}, tasks = turn == 1 ? 2 : GGML_N_TASKS_MAX;
+        struct ggml_cgraph *graph = ggml_new_graph_custom(net->contexts[0], 8, false);
+        ggml_build_forward_expand(graph,
+                                  ggml_map_custom1(net->contexts[0], net->matrices[turn], note_task, tasks, seen));
+        ggml_backend_sched_reset(scheduler);
+        assert_int_equal(ggml_backend_sched_graph_compute(scheduler, graph),
+                         turn < 2 ? GGML_STATUS_SUCCESS : GGML_STATUS_FAILED);
+        assert_memory_equal(seen, ((const int[][4]){{3, 3, 3}, {2, 2}, {0}})[turn], sizeof seen);
+    }
+    REQUIRE(strstr(logged, "not in the host's memory"));
+}
+
+/* The bytes that a scheduler takes on `device` to multiply the network's input, repeated, by its first matrix. */
+static size_t bytes_for_batch(ggml_backend_t device, int repeats, bool op_offload)
+{
+    ggml_backend_sched_t own =
+        ggml_backend_sched_new((ggml_backend_t[]){device, backends[1]}, NULL, 2, 8, false, op_offload);
+    struct ggml_context *context = new_context();
+    struct ggml_tensor *x = ggml_new_tensor_2d(context, GGML_TYPE_F32, WIDTH, (int64_t)ROWS * repeats);
+    struct ggml_tensor *y = ggml_add(context, x, ggml_relu(context, ggml_mul_mat(context, net->matrices[0], x)));
+    struct ggml_cgraph *graph = ggml_new_graph(context);
+    ggml_build_forward_expand(graph, y);
+    REQUIRE(ggml_backend_sched_alloc_graph(own, graph));
+    for (size_t i = 0; i < (size_t)repeats; i++)
+        ggml_backend_tensor_set(x, net->input, i * sizeof net->input, sizeof net->input);
+    assert_int_equal(ggml_backend_sched_graph_compute(own, graph), GGML_STATUS_SUCCESS);
+    assert_holds(y, net->expected[0]);
+    size_t bytes = ggml_backend_sched_get_buffer_size(own, device);
+    ggml_backend_sched_free(own);
+    ggml_free(context);
+    return bytes;
+}
+
+TEST(a_large_batch_takes_the_hosts_weights_to_a_gpu_but_not_to_a_worker)
+{
+    assert_int_equal(bytes_for_batch(backends[0], 11, true), 0);
+    ggml_backend_t gpu = ggml_backend_opencl_init();
+    if (!gpu) SKIP("there is no OpenCL device");
+    assert_int_equal(bytes_for_batch(gpu, 10, true), 0);
+    assert_int_equal(bytes_for_batch(gpu, 11, false), 0);
+    assert_true(bytes_for_batch(gpu, 11, true) >= ggml_nbytes(net->matrices[0]));
+    ggml_backend_free(gpu);
+}
+
 TEST(a_worker_is_a_family_and_tensors_copy_between_devices)
 {
     ggml_backend_reg_t family = ggml_backend_rpc_add_server(weft_worker_endpoint(worker));
@@ -182,6 +237,8 @@ int main(void)
         WITH_WORKER(the_eval_callback_sees_nodes_and_their_sources_and_can_stop_the_graph),
         WITH_WORKER(the_abort_callback_stops_a_graph_before_it_begins_and_while_it_runs),
         WITH_WORKER(what_cannot_run_fails_with_its_cause),
+        WITH_WORKER(a_function_of_the_program_gets_its_tasks_and_only_the_hosts_memory),
+        WITH_WORKER(a_large_batch_takes_the_hosts_weights_to_a_gpu_but_not_to_a_worker),
         WITH_WORKER(a_worker_is_a_family_and_tensors_copy_between_devices),
     };
     return cmocka_run_group_tests(tests, listen_to_log, NULL);

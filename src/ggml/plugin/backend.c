@@ -233,6 +233,11 @@ void weft_ggml_set_threads(ggml_backend_t face, int threads)
     if (weft_ggml_is_cpu(backend->device)) backend->threads = threads > 0 ? threads : 0;
 }
 
+int weft_ggml_threads_of(ggml_backend_t face)
+{
+    return ((weft_ggml_backend *)face->context)->threads;
+}
+
 void weft_ggml_set_abort_callback(ggml_backend_t face, bool (*callback)(void *user), void *user)
 {
     ((weft_ggml_backend *)face->context)->abort = (weft_ggml_abort){callback, user};

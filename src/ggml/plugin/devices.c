@@ -89,13 +89,11 @@ static bool supports_buffer_type(ggml_backend_dev_t face, ggml_backend_buffer_ty
            (weft_ggml_is_cpu(device) && type->iface.is_host && type->iface.is_host(type));
 }
 
-/* The CPU reads the host's weights where they are. For any other device they must travel, which takes many rows to pay.
- */
+/* The CPU reads the host's weights where they are. For any other device they must travel. */
 static bool offload_op(ggml_backend_dev_t face, const struct ggml_tensor *node)
 {
-    enum { FEWEST_ROWS = 32 };
     int64_t rows = node->op == GGML_OP_MUL_MAT ? node->ne[1] : node->op == GGML_OP_MUL_MAT_ID ? node->ne[2] : 0;
-    return weft_ggml_is_cpu(device_of(face)) || rows >= FEWEST_ROWS;
+    return weft_ggml_is_cpu(device_of(face)) || rows >= WEFT_GGML_OFFLOAD_ROWS;
 }
 
 static const struct ggml_backend_device_i device_calls = {

@@ -13,6 +13,9 @@
 
 typedef struct weft_ggml_backend weft_ggml_backend;
 
+/* From how many rows on a product pays for bringing its weight from the host. */
+enum { WEFT_GGML_OFFLOAD_ROWS = 32 };
+
 /* It lasts as long as the process. */
 typedef struct weft_ggml_device {
     struct ggml_backend_device face;
@@ -94,6 +97,8 @@ void weft_ggml_forget_packing(weft_ggml_buffer *buffer);
 
 ggml_backend_t weft_ggml_open_backend(ggml_backend_dev_t face, const char *settings);
 void weft_ggml_set_threads(ggml_backend_t face, int threads);
+/* 0 until they are set. */
+int weft_ggml_threads_of(ggml_backend_t face);
 void weft_ggml_set_abort_callback(ggml_backend_t face, bool (*callback)(void *user), void *user);
 
 typedef struct weft_ggml_abort {

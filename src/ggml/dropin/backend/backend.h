@@ -41,6 +41,16 @@ void *weft_ggml_find_cpu_function(ggml_backend_reg_t family, const char *name);
 void *weft_ggml_find_rpc_function(ggml_backend_reg_t family, const char *name);
 struct ggml_backend_feature *weft_ggml_cpu_features(ggml_backend_reg_t family);
 
+/* ---- Nodes that call the program's own functions ---- */
+
+bool weft_ggml_is_custom(const ggml_tensor *node);
+/* The index of the first from `first` on that has to run, or else the count of nodes. */
+int weft_ggml_next_custom(const ggml_cgraph *graph, int first);
+/* On the backend's count of threads, with no lock held. WEFT_INVALID if a tensor is not in the host's memory. */
+weft_status weft_ggml_call_custom(ggml_backend_t cpu, ggml_tensor *node, weft_error *error);
+/* Computes a graph that may have some. */
+enum ggml_status weft_ggml_compute_on_cpu(ggml_backend_t cpu, ggml_cgraph *graph);
+
 /* ---- Buffers ---- */
 
 /* A buffer that owns others, and has no memory itself. It takes the list, which ends with NULL, even if it fails. */

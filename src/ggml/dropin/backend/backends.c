@@ -63,6 +63,7 @@ void ggml_backend_synchronize(ggml_backend_t backend)
 
 enum ggml_status ggml_backend_graph_compute(ggml_backend_t backend, ggml_cgraph *graph)
 {
+    if (weft_ggml_is_backend_of(backend, WEFT_GGML_CPU)) return weft_ggml_compute_on_cpu(backend, graph);
     enum ggml_status status = backend->iface.graph_compute(backend, graph);
     ggml_backend_synchronize(backend);
     return status;

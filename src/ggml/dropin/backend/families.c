@@ -79,8 +79,8 @@ static weft_ggml_device *add_device(const weft_device_info *info, weft_error *er
     const char *colon = strchr(info->name, ':');
     if (driver < WEFT_GGML_OTHER)
         snprintf(device->name, sizeof device->name, "%s%s", drivers[driver].name, colon ? colon + 1 : "0");
-    /* The scheduler leaves each node with its weights. */
-    device->face.iface.offload_op = NULL;
+    /* No batch pays for sending weights over a network. */
+    if (driver == WEFT_GGML_RPC) device->face.iface.offload_op = NULL;
     return others.items[others.count++] = device;
 }
 

@@ -108,7 +108,7 @@ static bool supports_op(ggml_backend_dev_t face, const ggml_tensor *node)
     bool multiplies = node->op == GGML_OP_MUL_MAT || node->op == GGML_OP_MUL_MAT_ID;
     for (int i = multiplies; i < GGML_MAX_SRC; i++)
         if (node->src[i] && node->src[i]->buffer && node->src[i]->buffer->buft == extra_types[0]) return false;
-    return plain_calls.supports_op(face, node);
+    return weft_ggml_is_custom(node) || plain_calls.supports_op(face, node);
 }
 
 void weft_ggml_make_cpu(weft_ggml_device *device)

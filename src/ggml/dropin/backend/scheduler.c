@@ -20,7 +20,7 @@ static void list_device(ggml_backend_sched_t scheduler, weft_ggml_device *device
 ggml_backend_sched_t ggml_backend_sched_new(ggml_backend_t *backends, ggml_backend_buffer_type_t *types, int count,
                                             size_t graph_size, bool parallel, bool op_offload)
 {
-    (void)graph_size, (void)parallel, (void)op_offload;
+    (void)graph_size, (void)parallel;
     WEFT_GGML_REQUIRE(count > 0 && count <= WEFT_GGML_MOST_BACKENDS && ggml_backend_is_cpu(backends[count - 1]),
                       "there must be from 1 to %d backends, of which the last is the CPU's", WEFT_GGML_MOST_BACKENDS);
     ggml_backend_sched_t scheduler = weft_allocate(1, sizeof *scheduler, NULL);
@@ -31,6 +31,7 @@ ggml_backend_sched_t ggml_backend_sched_new(ggml_backend_t *backends, ggml_backe
         list_device(scheduler, scheduler->members[i].device);
     }
     scheduler->member_count = count;
+    scheduler->may_offload = op_offload && scheduler->members->device;
     scheduler->outline.name_op = ggml_op_name;
     scheduler->lasting.type = scheduler->watched.type = ggml_backend_cpu_buffer_type();
     return scheduler;
@@ -55,19 +56,20 @@ static weft_status lodge(ggml_backend_sched_t scheduler, const ggml_tensor *tens
                                                               : WEFT_OK;
 }
 
+static bool needs_address(const weft_ggml_storage *storage)
+{
+    return !storage->is_private || storage->tensor->flags & GGML_TENSOR_FLAG_INPUT || storage->tensor->data;
+}
+
 /* Outlines a graph, and lists what needs an address. */
 static weft_status survey(ggml_backend_sched_t scheduler, const ggml_cgraph *graph, weft_error *error)
 {
     weft_ggml_outline *outline = &scheduler->outline;
     scheduler->lasting.tenants.count = 0;
     WEFT_TRY(weft_ggml_outline_graph(outline, graph, 0, graph->n_nodes, error));
-    for (size_t i = 0; i < outline->storages.count; i++) {
-        weft_ggml_storage *storage = &outline->storages.items[i];
-        if (storage->is_private && !(storage->tensor->flags & GGML_TENSOR_FLAG_INPUT) && !storage->tensor->data)
-            continue;
-        storage->keeping = WEFT_GGML_KEPT;
-        WEFT_TRY(lodge(scheduler, storage->tensor, error));
-    }
+    for (size_t i = 0; i < outline->storages.count; i++)
+        if (needs_address(&outline->storages.items[i]))
+            WEFT_TRY(lodge(scheduler, outline->storages.items[i].tensor, error));
     /* A program may still fill or read what no step touches. */
     for (int i = 0; i < graph->n_leafs + graph->n_nodes; i++) {
         const ggml_tensor *tensor = i < graph->n_leafs ? graph->leafs[i] : graph->nodes[i - graph->n_leafs];
@@ -82,7 +84,15 @@ static weft_status measure(ggml_backend_sched_t scheduler, const ggml_cgraph *gr
 {
     scheduler->is_allocated = false;
     WEFT_TRY(survey(scheduler, graph, error));
-    return weft_ggml_measure(scheduler, sizes, error);
+    weft_ggml_outline *outline = &scheduler->outline;
+    for (int first = 0, end = 0; first < graph->n_nodes; first = end + 1) {
+        end = weft_ggml_next_custom(graph, first);
+        WEFT_TRY(weft_ggml_outline_graph(outline, graph, first, end, error));
+        for (size_t i = 0; i < outline->storages.count; i++)
+            if (needs_address(&outline->storages.items[i])) outline->storages.items[i].keeping = WEFT_GGML_KEPT;
+        WEFT_TRY(weft_ggml_measure(scheduler, sizes, error));
+    }
+    return WEFT_OK;
 }
 
 bool ggml_backend_sched_reserve(ggml_backend_sched_t scheduler, ggml_cgraph *graph)
@@ -118,8 +128,9 @@ enum ggml_status ggml_backend_sched_graph_compute(ggml_backend_sched_t scheduler
 {
     if (!scheduler->is_allocated && !ggml_backend_sched_alloc_graph(scheduler, graph)) return GGML_STATUS_ALLOC_FAILED;
     weft_error error;
-    weft_status status = scheduler->callback ? weft_ggml_compute_watched(scheduler, graph, &error)
-                                             : weft_ggml_compute_nodes(scheduler, graph, 0, graph->n_nodes, &error);
+    bool has_cuts = scheduler->callback || weft_ggml_next_custom(graph, 0) < graph->n_nodes;
+    weft_status status = has_cuts ? weft_ggml_compute_watched(scheduler, graph, &error)
+                                  : weft_ggml_compute_nodes(scheduler, graph, 0, graph->n_nodes, &error);
     return weft_ggml_report(who, status, &error);
 }
 

@@ -23,6 +23,7 @@ typedef struct weft_ggml_shift {
 struct ggml_backend_sched {
     weft_ggml_member members[WEFT_GGML_MOST_BACKENDS]; /* the last is the host */
     int member_count;
+    bool may_offload;                                   /* to the first member */
     weft_ggml_device *devices[WEFT_GGML_MOST_BACKENDS]; /* each once, by address, which is the order of locking them */
     int device_count;
 
@@ -49,12 +50,12 @@ weft_ggml_member *weft_ggml_holder_of(ggml_backend_sched_t scheduler, const ggml
 /* Whether the nodes that read it go to it. */
 bool weft_ggml_is_anchor(const ggml_tensor *owner);
 
-/* Plans the outline only to learn its splits and each member's scratch, which go to `sizes` too unless that is NULL. */
+/* Plans the outline only to learn its splits and each member's scratch, to which it raises `sizes` unless NULL. */
 weft_status weft_ggml_measure(ggml_backend_sched_t scheduler, size_t *sizes, weft_error *error);
 /* Computes nodes first <= i < end. A result is kept if it has an address. */
 weft_status weft_ggml_compute_nodes(ggml_backend_sched_t scheduler, const ggml_cgraph *graph, int first, int end,
                                     weft_error *error);
-/* Computes a graph under the eval callback. */
+/* Computes a graph under the eval callback, if there is one, and with its calls of the program's functions. */
 weft_status weft_ggml_compute_watched(ggml_backend_sched_t scheduler, ggml_cgraph *graph, weft_error *error);
 
 #endif

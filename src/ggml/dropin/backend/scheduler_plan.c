@@ -13,6 +13,7 @@ typedef struct planning {
     weft_ggml_name *names;
     weft_placement *placements;
     bool *keeps_layout;
+    bool offloads;
     weft_error *error;
 } planning;
 
@@ -32,6 +33,20 @@ static weft_status enlist(planning *work, const weft_ggml_member *member)
     weft_device **handle = &work->handles[member - work->scheduler->members];
     if (!*handle) *handle = weft_ggml_backend_handle(member->backend, work->error);
     return *handle ? WEFT_OK : work->error->code;
+}
+
+/* Whether the first member wants a product whose weight is the host's. */
+static bool has_work_to_offload(ggml_backend_sched_t scheduler)
+{
+    const weft_ggml_outline *outline = &scheduler->outline;
+    for (size_t i = 0; scheduler->may_offload && i < outline->steps.count; i++) {
+        const ggml_tensor *node = outline->steps.items[i].node;
+        if (!node->src[0] || !ggml_backend_offload_op(scheduler->members->backend, node)) continue;
+        const weft_ggml_storage *matrix = weft_ggml_storage_of(outline, node->src[0]);
+        if (matrix->is_weight && weft_ggml_holder_of(scheduler, matrix->tensor) == weft_ggml_host_of(scheduler))
+            return true;
+    }
+    return false;
 }
 
 /* What lies on a device becomes a weight or state, since only those can be placed. */
@@ -56,6 +71,7 @@ static weft_status choose_roles(planning *work)
         if (buffer) buffer->is_computed_into |= storage->is_written;
         storage->is_weight = !storage->is_written && weft_ggml_is_anchor(storage->tensor);
     }
+    if ((work->offloads = has_work_to_offload(work->scheduler))) WEFT_TRY(enlist(work, work->scheduler->members));
     return enlist(work, weft_ggml_host_of(work->scheduler));
 }
 
@@ -84,13 +100,15 @@ static void take_note(planning *work, const weft_plan *plan, size_t *sizes)
     for (int i = 0, device = 0; i < scheduler->member_count; i++) {
         size_t bytes = work->handles[i] ? (size_t)weft_plan_memory(plan, (size_t)device++).scratch : 0;
         if (bytes > scheduler->members[i].scratch_bytes) scheduler->members[i].scratch_bytes = bytes;
-        if (sizes) sizes[i] = bytes;
+        if (sizes && bytes > sizes[i]) sizes[i] = bytes;
     }
     scheduler->splits = 0;
-    for (size_t i = 0; weft_plan_stage(plan, 0, i); i++) scheduler->splits += !weft_plan_stage(plan, 0, i)->from;
+    size_t variant = weft_plan_offload_rows(plan) > 0;
+    for (size_t i = 0; weft_plan_stage(plan, variant, i); i++)
+        scheduler->splits += !weft_plan_stage(plan, variant, i)->from;
 }
 
-static weft_plan *plan_graph(planning *work, const weft_graph *graph)
+static weft_plan *plan_graph(planning *work, weft_graph *graph)
 {
     weft_device *devices[WEFT_GGML_MOST_BACKENDS];
     weft_plan_options options = {.size = sizeof options,
@@ -103,6 +121,12 @@ static weft_plan *plan_graph(planning *work, const weft_graph *graph)
                                  .keeps_layout = work->keeps_layout};
     for (int i = 0; i < work->scheduler->member_count; i++)
         if (work->handles[i]) devices[options.device_count++] = work->handles[i];
+    if (work->offloads) {
+        /* The shapes are fixed, so a symbol that has only one value makes every run one that offloads. */
+        options.offload_symbol = "batch";
+        options.offload_rows = WEFT_GGML_OFFLOAD_ROWS;
+        weft_symbol(graph, options.offload_symbol, options.offload_rows, options.offload_rows);
+    }
     return weft_plan_new(graph, &options, work->error);
 }
 
