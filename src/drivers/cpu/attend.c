@@ -180,8 +180,8 @@ static void attend_block(const cpu_attention_share *share, const key_block *bloc
             .c = share->scores,
             .c_stride = CPU_KEY_BLOCK,
             .overwrite = true,
-            .next = block->values.data,
-            .next_bytes = first ? 0 : block->values.bytes,
+            .next = {next->keys.data, next->values.data},
+            .next_bytes = first ? 0 : next->keys.bytes / 2,
         });
         bias_band(share, block, first, count);
         kernels->weigh(share->scores, count, block->padded_count, share->running + first, outputs, share->padded_width);
@@ -198,8 +198,8 @@ static void attend_block(const cpu_attention_share *share, const key_block *bloc
             .b_stride = values.stride / values.type->info.block_bytes,
             .c = outputs,
             .c_stride = share->padded_width,
-            .next = next->keys.data,
-            .next_bytes = first ? 0 : next->keys.bytes,
+            .next = {next->keys.data + next->keys.bytes / 2, next->values.data + next->keys.bytes / 2},
+            .next_bytes = first ? 0 : next->keys.bytes / 2,
         });
     }
 }

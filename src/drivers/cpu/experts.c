@@ -64,25 +64,26 @@ static void prepare_blocks(const void *argument, int64_t first, int64_t end, int
         }
 }
 
+static void scatter_panel(const void *argument, const cpu_linear_share *own, int64_t first_row, float *sums)
+{
+    const expert_job *job = argument;
+    float *result = (float *)job->linear.step->result.data + first_row;
+    for (int64_t i = 0; i < own->tokens; i++)
+        memcpy(result + job->order[own->first_token + i] * job->linear.rows, sums + i * CPU_PANEL, (size_t)own->rows * sizeof *sums);
+}
+
 static void run_task(const void *argument, int64_t task, int thread)
 {
     const expert_job *job = argument;
-    const cpu_linear_job *linear = &job->linear;
-    const cpu_step *step = linear->step;
-    const cpu_view *weights = &step->sources[WEIGHTS];
-    block tokens = job->blocks[task / linear->tasks_in_block];
-    int64_t first_panel = task % linear->tasks_in_block * linear->panels_in_task;
+    const cpu_step *step = job->linear.step;
+    block tokens = job->blocks[task / job->linear.tasks_in_block];
     cpu_linear_share own = {
-        .first_token = tokens.first, .tokens = tokens.count, .memory = (cpu_linear_memory *)step->workspace + thread};
-    for (int64_t panel = first_panel; panel < weft_min(first_panel + linear->panels_in_task, linear->panels); panel++) {
-        own.first_row = panel * CPU_PANEL;
-        own.rows = weft_min(CPU_PANEL, linear->rows - own.first_row);
-        own.weights = weights->data + tokens.expert * weights->strides[0] + own.first_row * weights->strides[1];
-        cpu_multiply_panel(linear, &own);
-        for (int64_t i = 0; i < tokens.count; i++)
-            memcpy((float *)step->result.data + job->order[tokens.first + i] * linear->rows + own.first_row,
-                   own.memory->sums + i * CPU_PANEL, (size_t)own.rows * sizeof(float));
-    }
+        .first_token = tokens.first,
+        .tokens = tokens.count,
+        .matrix = step->sources[WEIGHTS].data + tokens.expert * step->sources[WEIGHTS].strides[0],
+        .memory = (cpu_linear_memory *)step->workspace + thread,
+    };
+    cpu_multiply_task(&job->linear, task % job->linear.tasks_in_block, own, scatter_panel, job);
 }
 
 /* A linear's workspace, and after it the order, the blocks and the ends. */

@@ -28,9 +28,11 @@ typedef struct cpu_activations {
     int16_t starts[CPU_STARTS][2];
 } cpu_activations;
 
-/* sums[token][row] += a packed panel times quantized tokens, over some of the groups. */
+/* sums[panel][token][row] += one or two packed panels times quantized tokens, over some of the groups. */
 typedef struct cpu_quantized_product {
     const uint8_t *panel; /* at the first group */
+    int64_t panels;
+    int64_t apart; /* bytes from the first panel to the second */
     /* Memory to fetch meanwhile, as much as is read. NULL is what follows in the panel. */
     const uint8_t *next;
     int64_t first_group;
@@ -39,7 +41,7 @@ typedef struct cpu_quantized_product {
     const cpu_activations *activations;
     int64_t all_groups;
     int64_t tokens;
-    float *sums; /* [tokens][CPU_PANEL] */
+    float *sums; /* [panels][tokens][CPU_PANEL] */
 } cpu_quantized_product;
 
 /* c[row][column] += a[row][k] * b[k][column], summed in order of k. Strides count elements. */
@@ -54,8 +56,8 @@ typedef struct cpu_float_product {
     float *c;
     int64_t c_stride;
     bool overwrite;   /* c starts at zero */
-    const void *next; /* memory to fetch meanwhile, for the next call */
-    int64_t next_bytes;
+    const void *next[2]; /* memory to fetch meanwhile, for a later call */
+    int64_t next_bytes; /* at each */
 } cpu_float_product;
 
 /* result = function(sums + bias) * factor + residual, for some columns of a panel. Any of the three may be NULL. */

@@ -2,7 +2,8 @@
  *
  * Rows are packed in panels of 32. A row is cut into granules: single elements for floats, and for quantized blocks
  * two bytes for each half, one for MXFP4's exponent, and four for everything else. A granule at byte b of row r moves
- * to byte 32 b + r g of its panel, where g is its size. The rows after the last whole panel stay as in the file. */
+ * to byte 32 b + r g of its panel, where g is its size. The rows after the last whole panel stay as in the file.
+ * The K types' codes also move within their block, as codes.h says. */
 #ifndef WEFT_DRIVERS_CPU_LAYOUT_H
 #define WEFT_DRIVERS_CPU_LAYOUT_H
 

@@ -33,9 +33,12 @@ void cpu_divide_linear(cpu_linear_job *job)
     job->block_tokens = weft_ceil_div(even, BLOCK_STEP) * BLOCK_STEP;
     job->blocks = weft_ceil_div(job->tokens, job->block_tokens);
     job->panels = weft_ceil_div(job->rows, CPU_PANEL);
-    int64_t panel_bytes = CPU_PANEL * weft_bytes_of(&job->step->sources[WEIGHT].type->info, job->columns);
-    job->panels_in_task = weft_max(1, TASK_BYTES / (panel_bytes * weft_min(job->tokens, CPU_TILE) + 1));
-    job->tasks_in_block = weft_ceil_div(job->panels, job->panels_in_task);
+    const cpu_view *weight = &job->step->sources[WEIGHT];
+    bool in_pairs = weight->packed && job->tokens <= MOST_FOR_TWO_PANELS && job->panels >= 4 * weft_pool_threads(job->step->pool);
+    job->pairs = in_pairs ? job->rows / CPU_PANEL / 2 : 0;
+    int64_t turn_bytes = (in_pairs ? 2 : 1) * CPU_PANEL * weft_bytes_of(&weight->type->info, job->columns);
+    job->turns_in_task = weft_max(1, TASK_BYTES / (turn_bytes * weft_min(job->tokens, CPU_TILE) + 1));
+    job->tasks_in_block = weft_ceil_div(job->panels - job->pairs, job->turns_in_task);
 }
 
 static void *prepared(const cpu_linear_job *job, int64_t token)
@@ -64,12 +67,15 @@ static void prepare_tiles(const void *argument, int64_t first, int64_t end, int 
     }
 }
 
-static void multiply_columns(const cpu_linear_job *job, const cpu_linear_share *own, const uint8_t *packed,
+/* Multiplies `count` columns from `first` on, which lie at `packed`, and in a pair also `apart` from there. */
+static void multiply_columns(const cpu_linear_job *job, const cpu_linear_share *own, const uint8_t *packed, int64_t apart,
                              const uint8_t *next, int64_t first, int64_t count)
 {
     if (job->quantized) {
         job->kernels->multiply_quantized(&(cpu_quantized_product){
             .panel = packed,
+            .panels = own->panels,
+            .apart = apart,
             .next = next,
             .first_group = first / CPU_GROUP,
             .groups = count / CPU_GROUP,
@@ -81,42 +87,59 @@ static void multiply_columns(const cpu_linear_job *job, const cpu_linear_share *
         return;
     }
     int64_t bytes = CPU_PANEL * weft_bytes_of(&job->step->sources[WEIGHT].type->info, count);
-    job->kernels->multiply_floats(&(cpu_float_product){
-        .rows = own->tokens,
-        .columns = CPU_PANEL,
-        .depth = count,
-        .a = (const float *)prepared(job, own->first_token) + first,
-        .a_stride = job->token_bytes / (int64_t)sizeof(float),
-        .b = packed,
-        .b_stride = CPU_PANEL,
-        .c = own->memory->sums,
-        .c_stride = CPU_PANEL,
-        .next = next ? next : packed + bytes,
-        .next_bytes = bytes,
-    });
+    if (!next) next = packed + bytes;
+    for (int64_t panel = 0; panel < own->panels; panel++, next += bytes / 2)
+        job->kernels->multiply_floats(&(cpu_float_product){
+            .rows = own->tokens,
+            .columns = CPU_PANEL,
+            .depth = count,
+            .a = (const float *)prepared(job, own->first_token) + first,
+            .a_stride = job->token_bytes / (int64_t)sizeof(float),
+            .b = packed + panel * apart,
+            .b_stride = CPU_PANEL,
+            .c = own->memory->sums + panel * own->tokens * CPU_PANEL,
+            .c_stride = CPU_PANEL,
+            .next = {next, next + (own->panels > 1 ? apart : bytes / 2)},
+            .next_bytes = bytes / 2,
+        });
 }
 
 /* A panel in the file's layout is packed a chunk at a time, so there is only one kind of kernel. */
-void cpu_multiply_panel(const cpu_linear_job *job, const cpu_linear_share *own)
+static void multiply_turn(const cpu_linear_job *job, const cpu_linear_share *own)
 {
     const cpu_view *weight = &job->step->sources[WEIGHT];
     const weft_type_info *type = &weight->type->info;
     int64_t row_stride = weight->strides[weight->rank - 2];
+    const uint8_t *rows = own->matrix + own->first_row * row_stride;
     bool packed = weight->packed && own->rows == CPU_PANEL;
-    int64_t chunk = !job->quantized ? FLOAT_CHUNK : packed ? job->columns : QUANTIZED_CHUNK;
-    memset(own->memory->sums, 0, (size_t)own->tokens * CPU_PANEL * sizeof(float));
+    int64_t chunk = !job->quantized ? (own->panels > 1 ? FLOAT_CHUNK / 4 : FLOAT_CHUNK) : packed ? job->columns : QUANTIZED_CHUNK;
+    memset(own->memory->sums, 0, (size_t)(own->panels * own->tokens) * CPU_PANEL * sizeof(float));
     for (int64_t first = 0; first < job->columns; first += chunk) {
         int64_t count = weft_min(chunk, job->columns - first);
         int64_t skipped = weft_bytes_of(type, first);
         if (packed) {
-            multiply_columns(job, own, own->weights + skipped * CPU_PANEL, NULL, first, count);
+            multiply_columns(job, own, rows + skipped * CPU_PANEL, job->pairs * CPU_PANEL * row_stride, NULL, first, count);
             continue;
         }
-        job->kernels->pack(own->weights + skipped, row_stride, own->rows, weft_bytes_of(type, count), CPU_PANEL,
+        job->kernels->pack(rows + skipped, row_stride, own->rows, weft_bytes_of(type, count), CPU_PANEL,
                            own->memory->chunk);
         /* Packing reads 32 places at once, which is slow from memory, so the next panel is fetched in a line. */
-        const uint8_t *next = own->weights + (row_stride + skipped) * CPU_PANEL;
-        multiply_columns(job, own, own->memory->chunk, next, first, count);
+        multiply_columns(job, own, own->memory->chunk, 0, rows + (row_stride + skipped) * CPU_PANEL, first, count);
+    }
+}
+
+void cpu_multiply_task(const cpu_linear_job *job, int64_t task, cpu_linear_share own, cpu_deliver_function *deliver,
+                       const void *receiver)
+{
+    int64_t end = weft_min((task + 1) * job->turns_in_task, job->panels - job->pairs);
+    for (int64_t turn = task * job->turns_in_task; turn < end; turn++) {
+        own.panels = turn < job->pairs ? 2 : 1;
+        own.first_row = (turn < job->pairs ? turn : turn + job->pairs) * CPU_PANEL;
+        own.rows = weft_min(CPU_PANEL, job->rows - own.first_row);
+        multiply_turn(job, &own);
+        for (int64_t panel = 0; panel < own.panels; panel++)
+            deliver(receiver, &own, own.first_row + panel * job->pairs * CPU_PANEL,
+                    own.memory->sums + panel * own.tokens * CPU_PANEL);
     }
 }
 
@@ -125,38 +148,37 @@ static float *floats_at(const cpu_view *view, int64_t index)
     return view->type ? (float *)view->data + index : NULL;
 }
 
-static void run_task(const void *argument, int64_t task, int thread)
+static void finish_panel(const void *argument, const cpu_linear_share *own, int64_t first_row, float *sums)
 {
     const cpu_linear_job *job = argument;
     const cpu_step *step = job->step;
-    const cpu_view *weight = &step->sources[WEIGHT];
+    int64_t at = own->first_token * job->rows + first_row;
+    step->kernels->finish(&(cpu_epilogue){
+        .sums = sums,
+        .tokens = own->tokens,
+        .columns = own->rows,
+        .function = step->attributes->function,
+        .bias = floats_at(&step->sources[BIAS], first_row),
+        .factor = floats_at(&step->sources[FACTOR], at),
+        .residual = floats_at(&step->sources[RESIDUAL], at),
+        .result = floats_at(&step->result, at),
+        .stride = job->rows,
+    });
+}
+
+static void run_task(const void *argument, int64_t task, int thread)
+{
+    const cpu_linear_job *job = argument;
+    const cpu_view *weight = &job->step->sources[WEIGHT];
     int64_t batch = task / job->tasks_in_block / job->blocks;
     int64_t token = task / job->tasks_in_block % job->blocks * job->block_tokens;
-    int64_t first_panel = task % job->tasks_in_block * job->panels_in_task;
-    const uint8_t *matrix = weight->data + cpu_offset(weight, 0, weight->rank - 2, batch);
     cpu_linear_share own = {
         .first_token = batch * job->tokens + token,
         .tokens = weft_min(job->block_tokens, job->tokens - token),
-        .memory = (cpu_linear_memory *)step->workspace + thread,
+        .matrix = weight->data + cpu_offset(weight, 0, weight->rank - 2, batch),
+        .memory = (cpu_linear_memory *)job->step->workspace + thread,
     };
-    for (int64_t panel = first_panel; panel < weft_min(first_panel + job->panels_in_task, job->panels); panel++) {
-        own.first_row = panel * CPU_PANEL;
-        own.rows = weft_min(CPU_PANEL, job->rows - own.first_row);
-        own.weights = matrix + own.first_row * weight->strides[weight->rank - 2];
-        cpu_multiply_panel(job, &own);
-        int64_t at = own.first_token * job->rows + own.first_row;
-        step->kernels->finish(&(cpu_epilogue){
-            .sums = own.memory->sums,
-            .tokens = own.tokens,
-            .columns = own.rows,
-            .function = step->attributes->function,
-            .bias = floats_at(&step->sources[BIAS], own.first_row),
-            .factor = floats_at(&step->sources[FACTOR], at),
-            .residual = floats_at(&step->sources[RESIDUAL], at),
-            .result = floats_at(&step->result, at),
-            .stride = job->rows,
-        });
-    }
+    cpu_multiply_task(job, task % job->tasks_in_block, own, finish_panel, job);
 }
 
 int64_t cpu_linear_workspace(const cpu_step *step)

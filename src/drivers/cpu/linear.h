@@ -17,6 +17,8 @@ enum {
     CHUNK_BYTES = QUANTIZED_CHUNK / WEFT_BLOCK_SIZE * sizeof(weft_block_q8_0) * CPU_PANEL,
     /* A task reads at least this much weight, or taking it would cost as much as doing it. */
     TASK_BYTES = 32 << 10,
+    /* Up to this many tokens wait for memory, and take two distant panels at a time, which it delivers faster. */
+    MOST_FOR_TWO_PANELS = 24,
 };
 
 _Static_assert(CHUNK_BYTES >= FLOAT_CHUNK * sizeof(float) * CPU_PANEL, "any chunk fits");
@@ -39,18 +41,20 @@ typedef struct cpu_linear_job {
     int64_t block_tokens;
     int64_t blocks; /* in each batch */
     int64_t panels;
-    int64_t panels_in_task;
+    int64_t pairs; /* of panels that go together: i and i + pairs. Those after them go alone. */
+    int64_t turns_in_task; /* a turn is a pair or a panel */
     int64_t tasks_in_block;
 } cpu_linear_job;
 
-/* One panel times one block. */
+/* One block of tokens, and a panel or a pair of them. */
 typedef struct cpu_linear_share {
     int64_t first_token; /* among those of all batches */
     int64_t tokens;
-    int64_t first_row;
-    int64_t rows;
-    const uint8_t *weights; /* at the first row */
+    const uint8_t *matrix;
     cpu_linear_memory *memory;
+    int64_t first_row;
+    int64_t rows; /* in each panel */
+    int64_t panels;
 } cpu_linear_share;
 
 /* Describing needs only shapes. Dividing chooses the blocks and tasks for `tokens`, which must be some. */
@@ -60,7 +64,11 @@ void cpu_divide_linear(cpu_linear_job *job);
 /* Puts x in the workspace, as token `place` of the `width` in the tile that starts at token `first`. */
 void cpu_prepare_token(const cpu_linear_job *job, const float *x, int64_t first, int64_t place, int64_t width);
 
-/* Leaves the products in the share's `memory->sums`. */
-void cpu_multiply_panel(const cpu_linear_job *job, const cpu_linear_share *own);
+/* Takes the products of a panel, as [tokens][CPU_PANEL], and may spoil them. */
+typedef void cpu_deliver_function(const void *receiver, const cpu_linear_share *own, int64_t first_row, float *sums);
+
+/* Does one of a block's tasks. `own` comes with its tokens, matrix and memory. */
+void cpu_multiply_task(const cpu_linear_job *job, int64_t task, cpu_linear_share own, cpu_deliver_function *deliver,
+                       const void *receiver);
 
 #endif

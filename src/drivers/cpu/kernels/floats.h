@@ -16,6 +16,7 @@ INLINE floats load_as(weft_type type, const void *elements, int64_t index)
 
 typedef struct fetcher {
     const uint8_t *next;
+    int64_t apart; /* from the second place */
     int64_t step;
 } fetcher;
 
@@ -30,8 +31,10 @@ INLINE void multiply_float_tile(weft_type type, int rows, int vectors, const cpu
     for (int i = 0; i < rows; i++) UNROLL
     for (int j = 0; j < vectors; j++)
         sums[i][j] = product->overwrite ? splat(0) : load(c + i * product->c_stride + j * LANES);
+    int64_t apart = ahead->apart;
     for (int64_t k = 0; k < product->depth; k++, next += ahead->step) {
-        __builtin_prefetch(next);
+        /* The two places take turns. */
+        __builtin_prefetch(next + (apart & -(k & 1)));
         UNROLL
         for (int j = 0; j < vectors; j += 2) {
             floats b[2];
@@ -67,7 +70,8 @@ INLINE void multiply_floats(weft_type type, const cpu_float_product *product)
     int64_t tiles = weft_ceil_div(product->rows, MOST_ROWS);
     int64_t steps =
         tiles * weft_ceil_div(product->columns, (product->rows <= FEW_ROWS ? 4 : 2) * LANES) * product->depth;
-    fetcher ahead = {product->next_bytes ? product->next : product->a,
+    fetcher ahead = {product->next_bytes ? product->next[0] : product->a,
+ (intptr_t)product->next[1] - (intptr_t)product->next[0],
                      weft_ceil_div(product->next_bytes, steps + !steps)};
     /* The rows are shared evenly among the tiles: eight run faster as four and four than as six and two. */
     for (int64_t row = 0; tiles > 0; tiles--) {

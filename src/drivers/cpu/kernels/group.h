@@ -4,7 +4,48 @@
 
 #include "drivers/cpu/kernels/decode.h"
 
-enum { PANEL_VECTORS = CPU_PANEL / LANES };
+enum { PANEL_VECTORS = CPU_PANEL / LANES, CACHE_LINE = 64 };
+
+typedef struct decoded_group {
+    words codes[STEPS];
+    group_factors factors;
+} decoded_group;
+
+/* One group of some vectors of rows: either decoded already, or still in the panel from `at` on. */
+typedef struct group_weights {
+    bool is_decoded;
+    const decoded_group *decoded; /* [vectors] */
+    place at;
+    const group_factors *factors; /* [vectors], decoded ahead for blocks of several groups */
+    /* Cache lines to fetch at each of two places. They are spread over the steps, as a burst would stall the arithmetic. */
+    const uint8_t *next, *second_next;
+    int next_lines;
+} group_weights;
+
+INLINE place place_of(group_weights weights, int vector)
+{
+    return (place){weights.at.block, weights.at.row + vector * LANES, weights.at.group};
+}
+
+INLINE words codes_of(weight_format format, group_weights weights, int vector, int step)
+{
+    return weights.is_decoded ? weights.decoded[vector].codes[step] : format.codes(place_of(weights, vector), step);
+}
+
+INLINE group_factors factors_of(weight_format format, group_weights weights, int vector)
+{
+    if (weights.is_decoded) return weights.decoded[vector].factors;
+    return format.groups > 1 ? weights.factors[vector] : format.factors(place_of(weights, vector));
+}
+
+INLINE void fetch_for_step(group_weights weights, int step)
+{
+    UNROLL
+    for (int line = weights.next_lines * step / STEPS; line < weights.next_lines * (step + 1) / STEPS; line++) {
+        __builtin_prefetch(weights.next + line * CACHE_LINE);
+        __builtin_prefetch(weights.second_next + line * CACHE_LINE);
+    }
+}
 
 static void quantize(const float *x, int64_t groups, cpu_activations *activations, int64_t stride)
 {
@@ -44,27 +85,23 @@ INLINE words start_of(code_style style, const cpu_activations *activations, int 
     return broadcast_word(activations->starts[style == OFFSET_8 ? CPU_START_8 : CPU_START_16]);
 }
 
-INLINE int parts_of(code_style style)
-{
-    return style == OFFSET_32_HALVES || style == SHIFTED_HALVES ? 2 : 1;
-}
-
 /* Adds the exact total of one part's products to a sum. This is the only rounding, so every path must end here. */
-INLINE void add_total(code_style style, int part, const weight_group *weights, const cpu_activations *activations,
+INLINE void add_total(code_style style, int part, group_factors factors, const cpu_activations *activations,
                       integers total, floats *sum)
 {
     floats whole = to_floats(total);
-    floats scale = weights->scales[part] * activations->scale;
+    floats scale = factors.scales[part] * activations->scale;
     float sum_of_part = part ? activations->front_sum : activations->sum;
-    if (style == SHIFTED || style == OFFSET_16_SHIFTED || style == SHIFTED_HALVES)
-        *sum = multiply_add(weights->shifts[part], splat(sum_of_part), *sum);
+    if (is_shifted(style))
+        *sum = multiply_add(factors.shifts[part], splat(sum_of_part), *sum);
     *sum = multiply_add(whole, scale, *sum);
 }
 
 /* sums[token * PANEL_VECTORS + vector] += weights[vector] times activations[token], for one group. */
-INLINE void multiply_group(code_style style, int vectors, int tokens, const weight_group *weights,
+INLINE void multiply_group(weight_format format, int vectors, int tokens, group_weights weights,
                            const cpu_activations *activations, floats *sums)
 {
+    code_style style = format.style;
     int parts = parts_of(style);
     UNROLL
     for (int part = 0; part < parts; part++) {
@@ -77,21 +114,24 @@ INLINE void multiply_group(code_style style, int vectors, int tokens, const weig
         }
         int end_step = (part + 1) * STEPS / parts;
         UNROLL
-        for (int step = part * STEPS / parts; step < end_step; step++) {
+        for (int turn = part * STEPS / parts; turn < end_step; turn++) {
+            /* Steps i and i + 4 often share their bytes. */
+            int step = parts == 1 ? turn / 2 + turn % 2 * 4 : turn;
+            fetch_for_step(weights, turn);
             UNROLL
             for (int token = 0; token < tokens; token++) {
                 words codes = codes_for(activations[token].codes, step);
                 UNROLL
                 for (int vector = 0; vector < vectors; vector++)
                     products[token][vector] =
-                        add_step(style == SIGNED, products[token][vector], weights[vector].codes[step], codes, step);
+                        add_step(style == SIGNED, products[token][vector], codes_of(format, weights, vector, step), codes, step);
             }
         }
         UNROLL
         for (int token = 0; token < tokens; token++) {
             UNROLL
             for (int vector = 0; vector < vectors; vector++)
-                add_total(style, part, &weights[vector], &activations[token],
+                add_total(style, part, factors_of(format, weights, vector), &activations[token],
                           total_of(style == SIGNED, products[token][vector]), &sums[token * PANEL_VECTORS + vector]);
         }
     }

@@ -2,7 +2,7 @@
 #ifndef WEFT_DRIVERS_CPU_KERNELS_PACK_H
 #define WEFT_DRIVERS_CPU_KERNELS_PACK_H
 
-#include "drivers/cpu/kernels/vectors.h"
+#include "drivers/cpu/kernels/decode.h"
 
 /* Bytes `begin` to `end` of LANES rows, which start at lane `lane` of `width`. */
 INLINE void pack_granules(const uint8_t *const rows[LANES], int64_t begin, int64_t end, int granule, int64_t lane,
@@ -24,10 +24,46 @@ INLINE void pack_granules(const uint8_t *const rows[LANES], int64_t begin, int64
         memcpy(packed + begin * width + row * granule, rows[row] + begin, (size_t)granule);
 }
 
+INLINE void store_step(int bits, int step, words codes, words gathered[CPU_MOST_BITS])
+{
+    const cpu_code_piece *pieces = cpu_packed_pieces[bits][step];
+    if (pieces[1].mask) codes ^= gathered_codes(bits, gathered, sizeof *gathered, step);
+    UNROLL
+    for (int i = 0; i < CPU_PACKED_PIECES; i++)
+        if (pieces[i].mask)
+            gathered[pieces[i].word] |= CPU_SHIFTED(codes & CPU_IN_EACH_BYTE(pieces[i].mask), -pieces[i].shift);
+}
+
+/* Moves the codes of a block of LANES rows, whose words lie `stride` apart, to where codes.h says. */
+INLINE void gather_codes(int bits, uint8_t *field, int64_t stride)
+{
+    words in_file[CPU_K_GROUPS * CPU_MOST_BITS];
+    for (int i = 0; i < CPU_K_GROUPS * bits; i++) in_file[i] = load_words(field + i * stride);
+    UNROLL
+    for (int group = 0; group < CPU_K_GROUPS; group++) {
+        words gathered[CPU_MOST_BITS] = {0};
+        UNROLL
+        for (int turn = 0; turn < 2 * STEPS; turn++) {
+            int step = turn % STEPS;
+            if ((cpu_packed_pieces[bits][step][1].mask != 0) != turn / STEPS) continue;
+            words codes = {0};
+            UNROLL
+            for (int i = 0; i < CPU_FILE_PIECES; i++) {
+                cpu_code_piece piece = cpu_file_piece(bits, group, step, i);
+                codes |= CPU_SHIFTED(in_file[piece.word], piece.shift) & CPU_IN_EACH_BYTE(piece.mask);
+            }
+            store_step(bits, step, codes, gathered);
+        }
+        UNROLL
+        for (int i = 0; i < bits; i++, field += stride) store(field, (floats)gathered[i]);
+    }
+}
+
 INLINE void pack(weft_type type, const uint8_t *first_row, int64_t row_stride, int64_t count, int64_t bytes,
                  int64_t width, uint8_t *packed)
 {
     cpu_block_fields fields = cpu_fields_of(type);
+    cpu_code_field codes = cpu_code_field_of(type);
     for (int64_t lane = 0; lane < width; lane += LANES) {
         const uint8_t *rows[LANES];
         UNROLL
@@ -41,6 +77,7 @@ INLINE void pack(weft_type type, const uint8_t *first_row, int64_t row_stride, i
             int64_t others = block + fields.words_at;
             pack_granules(rows, narrow, narrow + fields.narrow_bytes, fields.narrow_granule, lane, width, packed);
             pack_granules(rows, others, others + fields.words_bytes, 4, lane, width, packed);
+            if (codes.bits) gather_codes(codes.bits, packed + (block + codes.at) * width + 4 * lane, 4 * width);
         }
     }
 }

@@ -1,7 +1,9 @@
 /* Quantized weights times activations rounded to 8 bits.
  *
- * One token meets each weight once, so its weights are decoded in registers as they stream in. Many tokens share a
- * chunk that is decoded once into the L1 cache. Both go through multiply_group, so they give the same bits. */
+ * Up to a tile of tokens meets each weight once, so weights are decoded in registers as they stream in. More tokens share
+ * a chunk that is decoded once into the L1 cache. Both go through multiply_group, so they give the same bits.
+ *
+ * Memory is always fetched at two places in turn, since a core reads two distant streams about a sixth faster than one. */
 #ifndef WEFT_DRIVERS_CPU_KERNELS_QUANTIZED_H
 #define WEFT_DRIVERS_CPU_KERNELS_QUANTIZED_H
 
@@ -9,94 +11,162 @@
 
 enum {
     CHUNK_GROUPS = 16,
-    CACHE_LINE = 64,
-    STREAM_AHEAD = 2048, /* bytes between what one token reads and what it fetches */
+    STREAM_AHEAD = 512, /* bytes between the block that is read and what is fetched */
 };
 
-INLINE void fetch(const uint8_t *address, int64_t bytes)
+/* Hides where a pointer comes from. The compiler would otherwise keep a register for each offset from it. */
+INLINE const void *opaque(const void *pointer)
 {
-    UNROLL
-    for (int64_t at = 0; at < bytes; at += CACHE_LINE) __builtin_prefetch(address + at);
+    __asm__ volatile("" : "+r"(pointer));
+    return pointer;
 }
 
-INLINE void multiply_one_token(weight_format format, const cpu_quantized_product *product)
+INLINE void forget_memory(void)
 {
-    const int block_bytes = format.block_bytes * CPU_PANEL;
-    const int group_bytes = block_bytes / format.groups;
-    const cpu_activations *activations = product->activations + product->first_group;
-    floats *sums = (floats *)product->sums;
-    const uint8_t *end = product->panel + product->groups / format.groups * block_bytes;
-    /* A block is read in several passes, so all of it must have come before the first. */
-    const uint8_t *next = product->next ? product->next : product->panel + block_bytes + STREAM_AHEAD;
-    for (const uint8_t *block = product->panel; block < end; block += block_bytes, activations += format.groups) {
-        for (int vector = 0; vector < PANEL_VECTORS; vector++) {
-            floats sum = sums[vector];
-            UNROLL
-            for (int group = 0; group < format.groups; group++) {
-                fetch(next, group_bytes / PANEL_VECTORS);
-                next += group_bytes / PANEL_VECTORS;
-                weight_group weights;
-                format.decode(block, vector * LANES, group, &weights);
-                multiply_group(format.style, 1, 1, &weights, &activations[group], &sum);
-            }
-            sums[vector] = sum;
+    __asm__ volatile("" ::: "memory");
+}
+
+/* Decodes a block's factors to `first` and on, `stride` bytes apart. Together they share much of the work. */
+INLINE void decode_factors(weight_format format, const uint8_t *block, int row, group_factors *first, size_t stride)
+{
+    group_factors all[CPU_K_GROUPS];
+    UNROLL
+    for (int group = 0; group < format.groups; group++) all[group] = format.factors((place){block, row, group});
+    UNROLL
+    for (int group = 0; group < format.groups; group++) {
+        group_factors *own = (group_factors *)((char *)first + (size_t)group * stride);
+        UNROLL
+        for (int part = 0; part < parts_of(format.style); part++) {
+            own->scales[part] = all[group].scales[part];
+            if (is_shifted(format.style)) own->shifts[part] = all[group].shifts[part];
         }
     }
 }
 
-INLINE void multiply_tile(code_style style, int tokens, const weight_group *weights, int64_t groups,
-                          const cpu_activations *activations, floats *sums)
+/* One block of a panel times a few tokens. It fetches half a block at `next`, and as much `apart` from there. */
+INLINE void stream_block(weight_format format, int tokens, const uint8_t *block, const cpu_activations *activations,
+                         floats *sums, const uint8_t *next, int64_t apart)
 {
-    for (int64_t group = 0; group < groups; group++) {
-        multiply_group(style, 2, tokens, &weights[2 * group], &activations[group * tokens], sums);
-        /* The sums do not fit in registers beside the products. Without this they would be both stored and spilled. */
-        __asm__ volatile("" ::: "memory");
+    /* Half of the registers are for products. */
+    const int vectors = 2 * tokens * PANEL_VECTORS <= REGISTERS ? PANEL_VECTORS : (PANEL_VECTORS + 1) / 2 ;
+    const int fetched = format.block_bytes * vectors * LANES / format.groups / 2;
+    group_factors factors[CPU_K_GROUPS][PANEL_VECTORS];
+    ROLLED
+    for (int vector = 0; vector < PANEL_VECTORS; vector++)
+        if (format.groups > 1) decode_factors(format, block, vector * LANES, &factors[0][vector], sizeof *factors);
+    ROLLED
+    for (int group = 0; group < format.groups; group++, activations += tokens) {
+        ROLLED
+        for (int vector = 0; vector < PANEL_VECTORS; vector += vectors, next += fetched) {
+            group_weights weights = {
+                .at = {block, vector * LANES, group},
+                .factors = &factors[group][vector],
+                .next = next,
+                .second_next = next + apart,
+                .next_lines = (fetched + CACHE_LINE - 1) / CACHE_LINE,
+            };
+            multiply_group(format, vectors, tokens, weights, opaque(activations), sums + vector);
+            forget_memory();
+        }
     }
 }
 
-/* Two vectors of rows, decoded for a chunk of groups, times every token. `next` is spread over the tiles. */
-INLINE void multiply_chunk(code_style style, const cpu_quantized_product *product, const weight_group *weights,
-                           int64_t first_group, int64_t groups, floats *sums, const uint8_t *next, int64_t next_bytes)
+INLINE void multiply_few_tokens(weight_format format, int tokens, const cpu_quantized_product *product)
 {
-    int64_t next_share = weft_ceil_div(next_bytes, weft_ceil_div(product->tokens, CPU_TILE));
-    for (int64_t token = 0; token < product->tokens; token += CPU_TILE, next += next_share) {
+    const int block_bytes = format.block_bytes * CPU_PANEL;
+    const cpu_quantized_product own = *product;
+    const cpu_activations *activations = own.activations + own.first_group * tokens;
+    /* A block's fields are read side by side, so all of it must have come before its first group. */
+    const uint8_t *next = own.next ? own.next : own.panel + block_bytes + STREAM_AHEAD;
+    const int64_t apart = own.panels > 1 ? own.apart : block_bytes / 2;
+    for (int64_t at = 0; at < own.groups / format.groups * block_bytes; at += block_bytes) {
+        for (int64_t panel = 0; panel < own.panels; panel++)
+            stream_block(format, tokens, own.panel + panel * own.apart + at, activations,
+                         (floats *)own.sums + panel * tokens * PANEL_VECTORS, next + at + panel * block_bytes / 2, apart);
+        activations += format.groups * tokens;
+    }
+}
+
+/* Memory that is fetched a little at a time. */
+typedef struct trickle {
+    const uint8_t *next;
+    int64_t step;
+    int64_t apart; /* from the second stream */
+} trickle;
+
+INLINE void multiply_tile(weight_format format, int tokens, int lines, const decoded_group *decoded, int64_t groups,
+                          const cpu_activations *activations, floats *sums, trickle *ahead)
+{
+    for (int64_t group = 0; group < groups; group++, ahead->next += ahead->step) {
+        group_weights weights = {true, &decoded[2 * group], .next = ahead->next, .second_next = ahead->next + ahead->apart, .next_lines = lines};
+        multiply_group(format, 2, tokens, weights, &activations[group * tokens], sums);
+        /* The sums do not fit in registers beside the products. Without this they would be both stored and spilled. */
+        forget_memory();
+    }
+}
+
+/* Two vectors of rows, decoded for a chunk of groups, times every token. */
+INLINE void multiply_chunk(weight_format format, const cpu_quantized_product *product, const decoded_group *decoded,
+                           int64_t first_group, int64_t groups, floats *sums, trickle *ahead)
+{
+    /* For each of two streams, when there is one tile. */
+    const int lines = (format.block_bytes * LANES / format.groups + CACHE_LINE - 1) / CACHE_LINE;
+    for (int64_t token = 0; token < product->tokens; token += CPU_TILE) {
         int64_t tokens = weft_min(CPU_TILE, product->tokens - token);
         const cpu_activations *tile = product->activations + token * product->all_groups + first_group * tokens;
         floats *tile_sums = sums + token * PANEL_VECTORS;
-        for (int64_t at = 0; at < next_share; at += CACHE_LINE) __builtin_prefetch(next + at, 0, 2);
-        switch (tokens) {
-        case 1: multiply_tile(style, 1, weights, groups, tile, tile_sums); break;
-        case 2: multiply_tile(style, 2, weights, groups, tile, tile_sums); break;
-        case 3: multiply_tile(style, 3, weights, groups, tile, tile_sums); break;
-        default: multiply_tile(style, CPU_TILE, weights, groups, tile, tile_sums); break;
-        }
+        if (tokens == 1) multiply_tile(format, 1, lines, decoded, groups, tile, tile_sums, ahead);
+        else if (tokens == 2) multiply_tile(format, 2, lines, decoded, groups, tile, tile_sums, ahead);
+        else if (tokens == 3) multiply_tile(format, 3, lines, decoded, groups, tile, tile_sums, ahead);
+        else if (ahead->step > CACHE_LINE) multiply_tile(format, CPU_TILE, lines, decoded, groups, tile, tile_sums, ahead);
+        else multiply_tile(format, CPU_TILE, 1, decoded, groups, tile, tile_sums, ahead);
+    }
+}
+
+INLINE void decode_block(weight_format format, const uint8_t *block, int row, decoded_group *decoded)
+{
+    decode_factors(format, block, row, &decoded->factors, 2 * sizeof *decoded);
+    ROLLED
+    for (int group = 0; group < format.groups; group++) {
+        words codes[STEPS];
+        UNROLL
+        for (int step = 0; step < STEPS; step++) codes[step] = format.codes((place){block, row, group}, step);
+        UNROLL
+        for (int step = 0; step < STEPS; step++) decoded[2 * group].codes[step] = codes[step];
     }
 }
 
 INLINE void multiply_many_tokens(weight_format format, const cpu_quantized_product *product)
 {
     const int64_t group_bytes = format.block_bytes * CPU_PANEL / format.groups;
-    weight_group weights[2 * CHUNK_GROUPS];
+    const int64_t passes = product->panels * PANEL_VECTORS / 2 * weft_ceil_div(product->tokens, CPU_TILE);
+    decoded_group decoded[2 * CHUNK_GROUPS];
     for (int64_t done = 0; done < product->groups; done += CHUNK_GROUPS) {
         int64_t groups = weft_min(CHUNK_GROUPS, product->groups - done);
         const uint8_t *chunk = product->panel + done * group_bytes;
-        const uint8_t *next = product->next ? product->next + done * group_bytes : chunk + groups * group_bytes;
-        int64_t next_bytes = groups * group_bytes * 2 / PANEL_VECTORS;
-        for (int vector = 0; vector < PANEL_VECTORS; vector += 2) {
-            for (int64_t first = 0; first < groups; first += format.groups)
-                for (int side = 0; side < 2; side++) UNROLL
-            for (int group = 0; group < format.groups; group++)
-                format.decode(chunk + first * group_bytes, (vector + side) * LANES, group,
-                              &weights[2 * (first + group) + side]);
-            multiply_chunk(format.style, product, weights, product->first_group + done, groups,
-                           (floats *)product->sums + vector, next + vector / 2 * next_bytes, next_bytes);
+        /* The passes over this chunk fetch the next: of both panels, or in two halves of the only one. */
+        int64_t stream_bytes = group_bytes * product->panels / 2;
+        trickle ahead = {product->next ? product->next + done * group_bytes : chunk + CHUNK_GROUPS * group_bytes,
+                         weft_ceil_div(stream_bytes, passes), product->panels > 1 ? product->apart : groups * stream_bytes};
+        for (int64_t panel = 0; panel < product->panels; panel++, chunk += product->apart) {
+            floats *sums = (floats *)product->sums + panel * product->tokens * PANEL_VECTORS;
+            for (int vector = 0; vector < PANEL_VECTORS; vector += 2) {
+                for (int64_t first = 0; first < groups; first += format.groups)
+                    for (int side = 0; side < 2; side++)
+                        decode_block(format, chunk + first * group_bytes, (vector + side) * LANES,
+                                     &decoded[2 * first + side]);
+                multiply_chunk(format, product, decoded, product->first_group + done, groups, sums + vector, &ahead);
+            }
         }
     }
 }
 
 INLINE void multiply_quantized(weight_format format, const cpu_quantized_product *product)
 {
-    if (product->tokens == 1) multiply_one_token(format, product);
+    if (product->tokens == 1) multiply_few_tokens(format, 1, product);
+    else if (product->tokens == 2) multiply_few_tokens(format, 2, product);
+    else if (product->tokens == 3) multiply_few_tokens(format, 3, product);
+    else if (product->tokens == CPU_TILE) multiply_few_tokens(format, CPU_TILE, product);
     else multiply_many_tokens(format, product);
 }
 

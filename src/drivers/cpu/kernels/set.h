@@ -41,7 +41,7 @@
 #define DEFINE_QUANTIZED(type, name, style, groups, ...)                                                               \
     static void multiply_##name(const cpu_quantized_product *product)                                                  \
     {                                                                                                                  \
-        multiply_quantized((weight_format){style, groups, sizeof(weft_block_##name), decode_##name}, product);         \
+        multiply_quantized((weight_format){style, groups, sizeof(weft_block_##name), codes_of_##name, factors_of_##name}, product);         \
     }
 
 #define DEFINE_FLOATS(type, name, ...)                                                                                 \

@@ -19,6 +19,7 @@
 #define INLINE static inline
 #endif
 #define UNROLL _Pragma("GCC unroll 16")
+#define ROLLED _Pragma("GCC unroll 1")
 
 /* What a set wants added to each signed weight's code as it is decoded: 0, or 128, which makes it unsigned. */
 #ifndef SIGNED_OFFSET
