@@ -1,5 +1,6 @@
 """Seeded models, as the gguf package reads them."""
 
+import json
 import os
 import resource
 import subprocess
@@ -29,6 +30,13 @@ class SeededModel(unittest.TestCase):
         done = call(self.folder / name, "--shape", "4M", "--layers", "1", *words, **options)
         self.assertEqual((done.returncode, done.stderr), (0, ""))
         return self.folder / name
+
+    def weft(self, *words):
+        done = subprocess.run(
+            [WRITER.with_name("weft"), *words, "-dev", "none"], capture_output=True, text=True, cwd=self.folder
+        )
+        self.assertEqual(done.returncode, 0, done.stderr)
+        return done.stdout
 
     def test_every_type_keeps_the_size_of_activations_and_widens_exactly(self):
         types = call().stderr.split("types:")[1].splitlines()[0].split()
@@ -60,6 +68,24 @@ class SeededModel(unittest.TestCase):
         self.assertEqual(facts["block_weights"], sum(tensor.n_elements for tensor in matrices))
         self.assertEqual(facts["table_bytes"], reader.tensors[0].n_bytes)
         self.assertEqual(len(set(reader.fields["tokenizer.ggml.tokens"].contents())), facts["vocabulary"])
+
+    def test_the_router_spreads_tokens_over_the_experts(self):
+        model, graph, chosen = self.write("model", "--shape", "MoE", "--layers", "4"), "graph.weft", "chosen.npy"
+        tokens = ",".join(map(str, np.random.default_rng(0).integers(32000, size=128)))
+        self.weft("export", "-m", model, "-o", graph, "--external-weights")
+        self.weft("eval", graph, "-r", "1", "-i", f"tokens={tokens}", "-o", f"blk.3.chosen_experts={chosen}")
+        counts = np.bincount(np.load(self.folder / chosen).ravel(), minlength=32)
+        self.assertEqual(counts.sum(), 128 * 6)
+        self.assertTrue(counts.min() > counts.mean() / 3 and counts.max() < 2 * counts.mean(), counts)
+
+    def test_a_token_counts_only_the_experts_that_it_chooses(self):
+        model = self.write("model", "--shape", "MoE")
+        matrices = [tensor for tensor in gguf.GGUFReader(model).tensors[1:] if len(tensor.shape) > 1]
+        used = [(tensor, 6 / 32 if len(tensor.shape) == 3 else 1) for tensor in matrices]
+        (item,) = json.loads(self.weft("bench", "-m", model, "-p", "0", "-n", "1", "--limits", "-o", "json"))
+        attention_bytes = 2 * 256 * 2 + 2 * 1024 * 4  # one key and value, the queries and the result
+        self.assertEqual(item["token_bytes"], sum(t.n_bytes * share for t, share in used) + attention_bytes)
+        self.assertEqual(item["token_multiply_adds"], sum(t.n_elements * share for t, share in used) + 2 * 1024)
 
     def test_the_8b_shape_has_the_parameters_of_llama_3(self):
         facts = {name: int(n) for name, n in map(str.split, call("--facts", "--shape", "8B").stdout.splitlines())}

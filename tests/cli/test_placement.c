@@ -174,6 +174,17 @@ TEST(bench_reports_the_placement)
     json_decref(results);
 }
 
+TEST(the_ceilings_of_the_cpu_give_no_share_to_other_devices)
+{
+    need_device("opencl:0");
+    outcome result = WEFT("bench", "-m", "model.gguf", "-p", "0", "-n", "2", "-r", "1", "--limits", "-dev", "opencl",
+                          "-ngl", "0,2", "--offload-batch", "0");
+    const char *shared = strstr(succeeded(result), "opencl:0 2");
+    REQUIRE(shared && strchr(result.output, '%') && !strchr(shared, '%'));
+    assert_contains(shared, "|        - |                - |\n");
+    assert_contains(result.errors, "get no shares");
+}
+
 TEST(a_model_that_cannot_fit_names_the_flags_that_would_help)
 {
     assert_refused(WEFT("run", "-m", "model.gguf", "-dev", "none", "--memory", "CPU=0.5MiB"), 1, "it may use 0.5 MiB",
@@ -219,6 +230,7 @@ int main(void)
         cmocka_unit_test(a_plan_counts_what_lives_on_each_device_and_what_moves),
         cmocka_unit_test(a_processor_under_opencl_is_used_only_when_named),
         cmocka_unit_test(bench_reports_the_placement),
+        cmocka_unit_test(the_ceilings_of_the_cpu_give_no_share_to_other_devices),
         cmocka_unit_test(a_model_that_cannot_fit_names_the_flags_that_would_help),
         cmocka_unit_test(malformed_device_flags_are_wrong_calls),
         cmocka_unit_test(wishes_that_need_a_device_get_a_warning_on_the_cpu_alone),
