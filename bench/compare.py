@@ -10,12 +10,25 @@ import shlex
 import subprocess
 import sys
 import tempfile
+import time
 from collections import defaultdict
 from dataclasses import dataclass, field
 from pathlib import Path
 from statistics import median
 
 BUILD = Path(__file__).resolve().parent.parent / "build"
+
+
+class ProgramError(Exception):
+    pass
+
+
+@dataclass
+class Finished:
+    output: str
+    errors: str
+    seconds: float
+    peak_bytes: int
 
 
 @dataclass
@@ -31,18 +44,37 @@ def test_name(result: dict[str, float]) -> str:
     return f"{name} @ d{result['n_depth']}" if result.get("n_depth") else name
 
 
-def measure(command: list[str], into: Measurements) -> None:
-    with tempfile.TemporaryFile() as output, tempfile.TemporaryFile() as errors:
-        process = subprocess.Popen(command, stdout=output, stderr=errors)
+def run(command: list[str], in_scratch_folder: bool = False) -> Finished:
+    """A scratch folder takes the log files that some programs leave where they run."""
+    with (
+        tempfile.TemporaryFile() as output,
+        tempfile.TemporaryFile() as errors,
+        tempfile.TemporaryDirectory() as folder,
+    ):
+        began = time.perf_counter()
+        process = subprocess.Popen(command, stdout=output, stderr=errors, cwd=folder if in_scratch_folder else None)
         _, status, usage = os.wait4(process.pid, 0)
+        seconds = time.perf_counter() - began
         process.returncode = os.waitstatus_to_exitcode(status)
         output.seek(0)
         errors.seek(0)
-        if process.returncode:
-            sys.exit(f"{shlex.join(command)} failed:\n{errors.read().decode(errors='replace')[-2000:]}")
-        for result in json.load(output):
-            into.speeds[test_name(result)].append(result["avg_ts"])
-    into.peak_bytes = max(into.peak_bytes, usage.ru_maxrss * 1024)
+        printed, logged = (file.read().decode(errors="replace") for file in (output, errors))
+    if process.returncode:
+        raise ProgramError(f"{shlex.join(command)} failed:\n{logged[-2000:]}")
+    return Finished(printed, logged, seconds, usage.ru_maxrss * 1024)
+
+
+def read_into_cache(path: Path) -> None:
+    with path.open("rb", buffering=0) as file:
+        while file.read(1 << 20):
+            pass
+
+
+def measure(command: list[str], into: Measurements) -> None:
+    done = run(command)
+    for result in json.loads(done.output):
+        into.speeds[test_name(result)].append(result["avg_ts"])
+    into.peak_bytes = max(into.peak_bytes, done.peak_bytes)
 
 
 def print_table(model: Path, results: dict[str, Measurements]) -> None:
@@ -119,5 +151,5 @@ def main() -> None:
 if __name__ == "__main__":
     try:
         main()
-    except OSError as failure:
+    except (OSError, ProgramError) as failure:
         sys.exit(str(failure))
