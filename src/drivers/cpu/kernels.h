@@ -10,6 +10,7 @@
 enum {
     CPU_GROUP = 32,    /* activations that share a scale */
     CPU_TILE = 4,      /* tokens whose quantized groups lie side by side */
+    CPU_MOST_PANELS = 3, /* that are multiplied together */
     CPU_KEY_BLOCK = 64 /* keys that attention takes at a time */
 };
 
@@ -28,11 +29,11 @@ typedef struct cpu_activations {
     int16_t starts[CPU_STARTS][2];
 } cpu_activations;
 
-/* sums[panel][token][row] += one or two packed panels times quantized tokens, over some of the groups. */
+/* sums[panel][token][row] += packed panels times quantized tokens, over some of the groups. */
 typedef struct cpu_quantized_product {
     const uint8_t *panel; /* at the first group */
-    int64_t panels;
-    int64_t apart; /* bytes from the first panel to the second */
+    int64_t panels; /* at most two if there is more than a tile of tokens */
+    int64_t apart; /* bytes from one panel to the next */
     /* Memory to fetch meanwhile, as much as is read. NULL is what follows in the panel. */
     const uint8_t *next;
     int64_t first_group;

@@ -42,12 +42,12 @@ void cpu_unpack_row(const weft_type_info *type, const uint8_t *matrix, int64_t r
     cpu_block_fields fields = cpu_fields_of(type->type);
     cpu_code_field codes = cpu_code_field_of(type->type);
     for (int64_t block = 0; block < bytes; block += type->block_bytes) {
-        for (int64_t i = 0, at = block + fields.narrow_at; i < fields.narrow_bytes; i++) {
-            int64_t within = i & (fields.narrow_granule - 1);
-            blocks[at + i] = panel[(at + i - within) * CPU_PANEL + lane * fields.narrow_granule + within];
-        }
-        for (int64_t at = block + fields.words_at; at < block + fields.words_at + fields.words_bytes; at += 4)
-            memcpy(blocks + at, panel + at * CPU_PANEL + lane * 4, 4);
+        const uint8_t *packed = panel + block * CPU_PANEL;
+        for (int at = fields.narrow_at; at < fields.narrow_at + fields.narrow_bytes; at += fields.narrow_granule)
+            for (int i = 0; i < fields.narrow_granule; i++)
+                blocks[block + at + i] = packed[cpu_packed_place(type->type, at) * CPU_PANEL + lane * fields.narrow_granule + i];
+        for (int at = fields.words_at; at < fields.words_at + fields.words_bytes; at += 4)
+            memcpy(blocks + block + at, packed + cpu_packed_place(type->type, at) * CPU_PANEL + lane * 4, 4);
         if (codes.bits) spread_codes(codes.bits, blocks + block + codes.at);
     }
 }

@@ -3,10 +3,11 @@
  * Rows are packed in panels of 32. A row is cut into granules: single elements for floats, and for quantized blocks
  * two bytes for each half, one for MXFP4's exponent, and four for everything else. A granule at byte b of row r moves
  * to byte 32 b + r g of its panel, where g is its size. The rows after the last whole panel stay as in the file.
- * The K types' codes also move within their block, as codes.h says. */
+ * Before that, a K type's codes move to the end of their block, and there as codes.h says. */
 #ifndef WEFT_DRIVERS_CPU_LAYOUT_H
 #define WEFT_DRIVERS_CPU_LAYOUT_H
 
+#include "drivers/cpu/codes.h"
 #include "tensor/blocks.h"
 #include "tensor/types.h"
 
@@ -47,6 +48,15 @@ static inline cpu_block_fields cpu_fields_of(weft_type type)
     case WEFT_F32: return (cpu_block_fields){0, 0, 2, 0, 4};
     default: return (cpu_block_fields){0, 2, 2, 0, 0};
     }
+}
+
+/* Where a block's byte is once the block is turned so that a K type's codes come last. Then it is read in order. */
+static inline int cpu_packed_place(weft_type type, int at)
+{
+    cpu_block_fields fields = cpu_fields_of(type);
+    cpu_code_field codes = cpu_code_field_of(type);
+    int end = codes.at + codes.bits * CPU_K_GROUPS * 4;
+    return !codes.bits ? at : at < end ? at + fields.narrow_bytes + fields.words_bytes - end : at - end;
 }
 
 /* Copies `count` columns of one row of a packed matrix, from column `first` on, as they were in the file. */

@@ -34,11 +34,15 @@ void cpu_divide_linear(cpu_linear_job *job)
     job->blocks = weft_ceil_div(job->tokens, job->block_tokens);
     job->panels = weft_ceil_div(job->rows, CPU_PANEL);
     const cpu_view *weight = &job->step->sources[WEIGHT];
-    bool in_pairs = weight->packed && job->tokens <= MOST_FOR_TWO_PANELS && job->panels >= 4 * weft_pool_threads(job->step->pool);
-    job->pairs = in_pairs ? job->rows / CPU_PANEL / 2 : 0;
-    int64_t turn_bytes = (in_pairs ? 2 : 1) * CPU_PANEL * weft_bytes_of(&weight->type->info, job->columns);
+    int64_t most = job->quantized && job->tokens <= CPU_TILE ? CPU_MOST_PANELS : 2;
+    if (!weight->packed || job->tokens > MOST_FOR_BUNDLES) most = 1;
+    /* Each thread should still have two turns, so that a slow one can be helped. */
+    job->panels_in_bundle = weft_max(1, weft_min(most, job->panels / 2 / weft_pool_threads(job->step->pool)));
+    job->bundles = job->rows / CPU_PANEL / job->panels_in_bundle;
+    job->turns = job->panels - job->bundles * (job->panels_in_bundle - 1);
+    int64_t turn_bytes = job->panels_in_bundle * CPU_PANEL * weft_bytes_of(&weight->type->info, job->columns);
     job->turns_in_task = weft_max(1, TASK_BYTES / (turn_bytes * weft_min(job->tokens, CPU_TILE) + 1));
-    job->tasks_in_block = weft_ceil_div(job->panels - job->pairs, job->turns_in_task);
+    job->tasks_in_block = weft_ceil_div(job->turns, job->turns_in_task);
 }
 
 static void *prepared(const cpu_linear_job *job, int64_t token)
@@ -67,7 +71,7 @@ static void prepare_tiles(const void *argument, int64_t first, int64_t end, int 
     }
 }
 
-/* Multiplies `count` columns from `first` on, which lie at `packed`, and in a pair also `apart` from there. */
+/* Multiplies `count` columns from `first` on, which lie at `packed`, with a bundle's panels `apart`. */
 static void multiply_columns(const cpu_linear_job *job, const cpu_linear_share *own, const uint8_t *packed, int64_t apart,
                              const uint8_t *next, int64_t first, int64_t count)
 {
@@ -118,7 +122,7 @@ static void multiply_turn(const cpu_linear_job *job, const cpu_linear_share *own
         int64_t count = weft_min(chunk, job->columns - first);
         int64_t skipped = weft_bytes_of(type, first);
         if (packed) {
-            multiply_columns(job, own, rows + skipped * CPU_PANEL, job->pairs * CPU_PANEL * row_stride, NULL, first, count);
+            multiply_columns(job, own, rows + skipped * CPU_PANEL, job->bundles * CPU_PANEL * row_stride, NULL, first, count);
             continue;
         }
         job->kernels->pack(rows + skipped, row_stride, own->rows, weft_bytes_of(type, count), CPU_PANEL,
@@ -131,14 +135,14 @@ static void multiply_turn(const cpu_linear_job *job, const cpu_linear_share *own
 void cpu_multiply_task(const cpu_linear_job *job, int64_t task, cpu_linear_share own, cpu_deliver_function *deliver,
                        const void *receiver)
 {
-    int64_t end = weft_min((task + 1) * job->turns_in_task, job->panels - job->pairs);
+    int64_t end = weft_min((task + 1) * job->turns_in_task, job->turns);
     for (int64_t turn = task * job->turns_in_task; turn < end; turn++) {
-        own.panels = turn < job->pairs ? 2 : 1;
-        own.first_row = (turn < job->pairs ? turn : turn + job->pairs) * CPU_PANEL;
+        own.panels = turn < job->bundles ? job->panels_in_bundle : 1;
+        own.first_row = (turn < job->bundles ? turn : turn + job->panels - job->turns) * CPU_PANEL;
         own.rows = weft_min(CPU_PANEL, job->rows - own.first_row);
         multiply_turn(job, &own);
         for (int64_t panel = 0; panel < own.panels; panel++)
-            deliver(receiver, &own, own.first_row + panel * job->pairs * CPU_PANEL,
+            deliver(receiver, &own, own.first_row + panel * job->bundles * CPU_PANEL,
                     own.memory->sums + panel * own.tokens * CPU_PANEL);
     }
 }

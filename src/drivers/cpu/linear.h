@@ -17,8 +17,8 @@ enum {
     CHUNK_BYTES = QUANTIZED_CHUNK / WEFT_BLOCK_SIZE * sizeof(weft_block_q8_0) * CPU_PANEL,
     /* A task reads at least this much weight, or taking it would cost as much as doing it. */
     TASK_BYTES = 32 << 10,
-    /* Up to this many tokens wait for memory, and take two distant panels at a time, which it delivers faster. */
-    MOST_FOR_TWO_PANELS = 24,
+    /* Up to this many tokens wait for memory, so they take distant panels together, which it delivers faster. */
+    MOST_FOR_BUNDLES = 24,
 };
 
 _Static_assert(CHUNK_BYTES >= FLOAT_CHUNK * sizeof(float) * CPU_PANEL, "any chunk fits");
@@ -41,12 +41,15 @@ typedef struct cpu_linear_job {
     int64_t block_tokens;
     int64_t blocks; /* in each batch */
     int64_t panels;
-    int64_t pairs; /* of panels that go together: i and i + pairs. Those after them go alone. */
-    int64_t turns_in_task; /* a turn is a pair or a panel */
+    /* Bundle i is the panels i, i + bundles and so on. The panels after the last bundle go alone. */
+    int64_t bundles;
+    int64_t panels_in_bundle;
+    int64_t turns; /* bundles and lone panels */
+    int64_t turns_in_task;
     int64_t tasks_in_block;
 } cpu_linear_job;
 
-/* One block of tokens, and a panel or a pair of them. */
+/* One block of tokens, and a panel or a bundle. */
 typedef struct cpu_linear_share {
     int64_t first_token; /* among those of all batches */
     int64_t tokens;

@@ -178,6 +178,8 @@ INLINE group_factors factors_of_mxfp4(place at)
 
 /* ---- Blocks of 256 ---- */
 
+#define TURNED(type, name, field) (size_t)cpu_packed_place(type, offsetof(weft_block_##name, field))
+
 /* `four_scales` has a signed byte for each half of an even group and of the one after it. */
 INLINE group_factors scaled_halves(floats scale, words four_scales, int group)
 {
@@ -204,7 +206,7 @@ INLINE words gathered_codes(int bits, const void *first_word, int64_t stride, in
     INLINE words codes_of_##name(place at, int step) \
     { \
         cpu_code_field field = cpu_code_field_of(type); \
-        return gathered_codes(field.bits, at.block + (field.at + 4 * field.bits * at.group) * CPU_PANEL + at.row * 4, 4 * CPU_PANEL, step); \
+        return gathered_codes(field.bits, at.block + ((int)sizeof(weft_block_##name) - 4 * field.bits * (CPU_K_GROUPS - at.group)) * CPU_PANEL + at.row * 4, 4 * CPU_PANEL, step); \
     }
 
 DEFINE_K_CODES(WEFT_Q2_K, q2_k)
@@ -215,10 +217,10 @@ DEFINE_K_CODES(WEFT_Q6_K, q6_k)
 
 INLINE group_factors factors_of_q2_k(place at)
 {
-    words packed = words_at(at, offsetof(weft_block_q2_k, packed_scales), at.group / 2);
+    words packed = words_at(at, TURNED(WEFT_Q2_K, q2_k, packed_scales), at.group / 2);
     integers nibbles = (integers)(packed >> at.group % 2 * 16);
-    floats scale = halves_at(at, offsetof(weft_block_q2_k, scale));
-    floats minimum_scale = -halves_at(at, offsetof(weft_block_q2_k, minimum_scale));
+    floats scale = halves_at(at, TURNED(WEFT_Q2_K, q2_k, scale));
+    floats minimum_scale = -halves_at(at, TURNED(WEFT_Q2_K, q2_k, minimum_scale));
     return (group_factors){
         {scale * to_floats(nibbles & 15), scale * to_floats(nibbles >> 8 & 15)},
         {minimum_scale * to_floats(nibbles >> 12 & 15),
@@ -228,11 +230,11 @@ INLINE group_factors factors_of_q2_k(place at)
 
 INLINE group_factors factors_of_q3_k(place at)
 {
-    words nibbles = words_at(at, offsetof(weft_block_q3_k, scale_nibbles), at.group / 2 % 2);
-    words pairs = words_at(at, offsetof(weft_block_q3_k, scale_pairs), 0);
+    words nibbles = words_at(at, TURNED(WEFT_Q3_K, q3_k, scale_nibbles), at.group / 2 % 2);
+    words pairs = words_at(at, TURNED(WEFT_Q3_K, q3_k, scale_pairs), 0);
     words four_scales = move_bits(nibbles, at.group / 4 * 4, 2, 4) | move_bits(pairs, at.group / 2 * 2, 6, 2);
     /* Each byte is now 4 (s - 32), signed. */
-    return scaled_halves(halves_at(at, offsetof(weft_block_q3_k, scale)) / 32, four_scales ^ 0x80808080, at.group);
+    return scaled_halves(halves_at(at, TURNED(WEFT_Q3_K, q3_k, scale)) / 32, four_scales ^ 0x80808080, at.group);
 }
 
 INLINE group_factors factors_of_q4_k(place at)
@@ -257,8 +259,8 @@ INLINE group_factors factors_of_q5_k(place at)
 
 INLINE group_factors factors_of_q6_k(place at)
 {
-    words four_scales = words_at(at, offsetof(weft_block_q6_k, scales), at.group / 2);
-    return scaled_halves(halves_at(at, offsetof(weft_block_q6_k, scale)), four_scales, at.group);
+    words four_scales = words_at(at, TURNED(WEFT_Q6_K, q6_k, scales), at.group / 2);
+    return scaled_halves(halves_at(at, TURNED(WEFT_Q6_K, q6_k, scale)), four_scales, at.group);
 }
 
 INLINE words codes_of_iq4_xs(place at, int step)

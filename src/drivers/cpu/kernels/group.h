@@ -17,7 +17,7 @@ typedef struct group_weights {
     const decoded_group *decoded; /* [vectors] */
     place at;
     const group_factors *factors; /* [vectors], decoded ahead for blocks of several groups */
-    /* Cache lines to fetch at each of two places. They are spread over the steps, as a burst would stall the arithmetic. */
+    /* Cache lines to fetch, for decoded groups at two places. They are spread over the steps, as a burst would stall. */
     const uint8_t *next, *second_next;
     int next_lines;
 } group_weights;
@@ -43,7 +43,7 @@ INLINE void fetch_for_step(group_weights weights, int step)
     UNROLL
     for (int line = weights.next_lines * step / STEPS; line < weights.next_lines * (step + 1) / STEPS; line++) {
         __builtin_prefetch(weights.next + line * CACHE_LINE);
-        __builtin_prefetch(weights.second_next + line * CACHE_LINE);
+        if (weights.is_decoded) __builtin_prefetch(weights.second_next + line * CACHE_LINE);
     }
 }
 

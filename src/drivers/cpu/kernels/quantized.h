@@ -3,7 +3,7 @@
  * Up to a tile of tokens meets each weight once, so weights are decoded in registers as they stream in. More tokens share
  * a chunk that is decoded once into the L1 cache. Both go through multiply_group, so they give the same bits.
  *
- * Memory is always fetched at two places in turn, since a core reads two distant streams about a sixth faster than one. */
+ * Memory is fetched at two or three places in turn, since a core reads distant streams up to a third faster than one. */
 #ifndef WEFT_DRIVERS_CPU_KERNELS_QUANTIZED_H
 #define WEFT_DRIVERS_CPU_KERNELS_QUANTIZED_H
 
@@ -11,7 +11,7 @@
 
 enum {
     CHUNK_GROUPS = 16,
-    STREAM_AHEAD = 512, /* bytes between the block that is read and what is fetched */
+    STREAM_AHEAD = 960, /* bytes between what is read and what is fetched */
 };
 
 /* Hides where a pointer comes from. The compiler would otherwise keep a register for each offset from it. */
@@ -43,47 +43,63 @@ INLINE void decode_factors(weight_format format, const uint8_t *block, int row, 
     }
 }
 
-/* One block of a panel times a few tokens. It fetches half a block at `next`, and as much `apart` from there. */
-INLINE void stream_block(weight_format format, int tokens, const uint8_t *block, const cpu_activations *activations,
-                         floats *sums, const uint8_t *next, int64_t apart)
+/* How much of a panel's block is fetched while its factors are decoded, and then during each group. The shares follow
+ * the time that each takes, so that memory never rests. */
+INLINE int fetched_with_group(weight_format format)
 {
-    /* Half of the registers are for products. */
-    const int vectors = 2 * tokens * PANEL_VECTORS <= REGISTERS ? PANEL_VECTORS : (PANEL_VECTORS + 1) / 2 ;
-    const int fetched = format.block_bytes * vectors * LANES / format.groups / 2;
-    group_factors factors[CPU_K_GROUPS][PANEL_VECTORS];
+    int group_bytes = format.block_bytes * CPU_PANEL / format.groups;
+    return format.groups == 1 ? group_bytes : group_bytes * 4 / 5 / CACHE_LINE * CACHE_LINE;
+}
+
+INLINE int fetched_with_factors(weight_format format)
+{
+    return format.block_bytes * CPU_PANEL - format.groups * fetched_with_group(format);
+}
+
+INLINE void stream_factors(weight_format format, const uint8_t *block, const uint8_t *next, group_factors (*factors)[PANEL_VECTORS])
+{
+    const int fetched = fetched_with_factors(format) / PANEL_VECTORS;
     ROLLED
-    for (int vector = 0; vector < PANEL_VECTORS; vector++)
-        if (format.groups > 1) decode_factors(format, block, vector * LANES, &factors[0][vector], sizeof *factors);
-    ROLLED
-    for (int group = 0; group < format.groups; group++, activations += tokens) {
-        ROLLED
-        for (int vector = 0; vector < PANEL_VECTORS; vector += vectors, next += fetched) {
-            group_weights weights = {
-                .at = {block, vector * LANES, group},
-                .factors = &factors[group][vector],
-                .next = next,
-                .second_next = next + apart,
-                .next_lines = (fetched + CACHE_LINE - 1) / CACHE_LINE,
-            };
-            multiply_group(format, vectors, tokens, weights, opaque(activations), sums + vector);
-            forget_memory();
-        }
+    for (int vector = 0; vector < PANEL_VECTORS; vector++, next += fetched) {
+        UNROLL
+        for (int at = 0; at < fetched; at += CACHE_LINE) __builtin_prefetch(next + at);
+        decode_factors(format, block, vector * LANES, &factors[0][vector], sizeof *factors);
     }
 }
 
+INLINE void stream_group(weight_format format, int tokens, place at, const uint8_t *next, const group_factors *factors,
+                         const cpu_activations *activations, floats *sums)
+{
+    /* Half of the registers are for products. */
+    const int vectors = 2 * tokens * PANEL_VECTORS <= REGISTERS ? PANEL_VECTORS : (PANEL_VECTORS + 1) / 2;
+    const int fetched = fetched_with_group(format) * vectors / PANEL_VECTORS;
+    ROLLED
+    for (int vector = 0; vector < PANEL_VECTORS; vector += vectors, at.row += vectors * LANES, next += fetched) {
+        group_weights weights = {
+            .at = at, .factors = factors + vector, .next = next, .next_lines = (fetched + CACHE_LINE - 1) / CACHE_LINE};
+        multiply_group(format, vectors, tokens, weights, opaque(activations), sums + vector);
+        forget_memory();
+    }
+}
+
+/* The panels take turns, a group at a time. */
 INLINE void multiply_few_tokens(weight_format format, int tokens, const cpu_quantized_product *product)
 {
     const int block_bytes = format.block_bytes * CPU_PANEL;
     const cpu_quantized_product own = *product;
     const cpu_activations *activations = own.activations + own.first_group * tokens;
-    /* A block's fields are read side by side, so all of it must have come before its first group. */
-    const uint8_t *next = own.next ? own.next : own.panel + block_bytes + STREAM_AHEAD;
-    const int64_t apart = own.panels > 1 ? own.apart : block_bytes / 2;
-    for (int64_t at = 0; at < own.groups / format.groups * block_bytes; at += block_bytes) {
-        for (int64_t panel = 0; panel < own.panels; panel++)
-            stream_block(format, tokens, own.panel + panel * own.apart + at, activations,
-                         (floats *)own.sums + panel * tokens * PANEL_VECTORS, next + at + panel * block_bytes / 2, apart);
-        activations += format.groups * tokens;
+    const uint8_t *next = own.next ? own.next : own.panel + STREAM_AHEAD;
+    const uint8_t *end = own.panel + own.groups / format.groups * block_bytes;
+    group_factors factors[CPU_MOST_PANELS][CPU_K_GROUPS][PANEL_VECTORS];
+    for (const uint8_t *block = own.panel; block < end; block += block_bytes) {
+        for (int64_t panel = 0; format.groups > 1 && panel < own.panels; panel++)
+            stream_factors(format, block + panel * own.apart, next + panel * own.apart, factors[panel]);
+        next += fetched_with_factors(format);
+        ROLLED
+        for (int group = 0; group < format.groups; group++, activations += tokens, next += fetched_with_group(format))
+            for (int64_t panel = 0; panel < own.panels; panel++)
+                stream_group(format, tokens, (place){block + panel * own.apart, 0, group}, next + panel * own.apart,
+                             factors[panel][group], activations, (floats *)own.sums + panel * tokens * PANEL_VECTORS);
     }
 }
 
