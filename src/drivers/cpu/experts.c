@@ -1,6 +1,6 @@
 /* The expert linear. Its choices are sorted by expert, and each expert's tokens then go through a linear's kernels
  * together, so an expert is read once for a block of them, and never if it has none. */
-#include "drivers/cpu/linear.h"
+#include "drivers/cpu/panels.h"
 #include "drivers/cpu/span.h"
 
 #include <string.h>
@@ -64,10 +64,10 @@ static void prepare_blocks(const void *argument, int64_t first, int64_t end, int
         }
 }
 
-static void scatter_panel(const void *argument, const cpu_linear_share *own, int64_t first_row, float *sums)
+static void scatter_panel(const expert_job *job, const cpu_linear_share *own, int64_t panel)
 {
-    const expert_job *job = argument;
-    float *result = (float *)job->linear.step->result.data + first_row;
+    const float *sums = cpu_sums_of(own, panel);
+    float *result = (float *)job->linear.step->result.data + cpu_first_row(&job->linear, own, panel);
     for (int64_t i = 0; i < own->tokens; i++)
         memcpy(result + job->order[own->first_token + i] * job->linear.rows, sums + i * CPU_PANEL, (size_t)own->rows * sizeof *sums);
 }
@@ -83,7 +83,12 @@ static void run_task(const void *argument, int64_t task, int thread)
         .matrix = step->sources[WEIGHTS].data + tokens.expert * step->sources[WEIGHTS].strides[0],
         .memory = (cpu_linear_memory *)step->workspace + thread,
     };
-    cpu_multiply_task(&job->linear, task % job->linear.tasks_in_block, own, scatter_panel, job);
+    task %= job->linear.tasks_in_block;
+    for (int64_t turn = cpu_first_turn(&job->linear, task); turn < cpu_first_turn(&job->linear, task + 1); turn++) {
+        cpu_take_turn(&job->linear, turn, &own);
+        cpu_multiply_panels(&job->linear, &own);
+        for (int64_t panel = 0; panel < own.panels; panel++) scatter_panel(job, &own, panel);
+    }
 }
 
 /* A linear's workspace, and after it the order, the blocks and the ends. */

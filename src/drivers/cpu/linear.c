@@ -1,61 +1,13 @@
-/* Linears. The tokens are first put in the form that the kernels read; then each task multiplies a block of them by a
- * panel of the weight's rows. A sum runs over the columns in order, so no split of the work changes its bits. */
-#include "drivers/cpu/linear.h"
-
-#include <string.h>
+/* Linears, with their bias, function, factor and residual. Neighbours that read one x run as one job, which spares the
+ * threads a wait for each other, and finds a gate still in the cache. */
+#include "drivers/cpu/panels.h"
 
 enum { X, WEIGHT, BIAS, FACTOR, RESIDUAL };
 
-cpu_linear_job cpu_describe_linear(const cpu_step *step)
-{
-    const cpu_view *x = &step->sources[X];
-    const cpu_view *weight = &step->sources[WEIGHT];
-    cpu_linear_job job = {
-        .step = step,
-        .kernels = &step->kernels->types[weight->type->info.type],
-        .quantized = weight->type->info.kind == WEFT_QUANTIZED,
-        .batches = cpu_count(x, 0, weight->rank - 2),
-        .tokens = cpu_count(x, weight->rank - 2, x->rank - 1),
-        .rows = cpu_columns(&step->result),
-        .columns = cpu_columns(x),
-        .prepared_at = weft_pool_threads(step->pool) * (int64_t)sizeof(cpu_linear_memory),
-    };
-    /* Float rows take an odd number of cache lines, so that a tile's rows do not meet in one set of the cache. */
-    job.token_bytes = job.quantized ? job.columns / CPU_GROUP * (int64_t)sizeof(cpu_activations)
-                                    : cpu_aligned(job.columns * (int64_t)sizeof(float)) | CPU_ALIGNMENT;
-    return job;
-}
-
-void cpu_divide_linear(cpu_linear_job *job)
-{
-    int64_t fitting = weft_max(FEWEST_IN_BLOCK, weft_min(BLOCK_BYTES / (job->token_bytes + 1), MOST_IN_BLOCK));
-    int64_t even = weft_ceil_div(job->tokens, weft_ceil_div(job->tokens, fitting));
-    job->block_tokens = weft_ceil_div(even, BLOCK_STEP) * BLOCK_STEP;
-    job->blocks = weft_ceil_div(job->tokens, job->block_tokens);
-    job->panels = weft_ceil_div(job->rows, CPU_PANEL);
-    const cpu_view *weight = &job->step->sources[WEIGHT];
-    int64_t most = job->quantized && job->tokens <= CPU_TILE ? CPU_MOST_PANELS : 2;
-    if (!weight->packed || job->tokens > MOST_FOR_BUNDLES) most = 1;
-    /* Each thread should still have two turns, so that a slow one can be helped. */
-    job->panels_in_bundle = weft_max(1, weft_min(most, job->panels / 2 / weft_pool_threads(job->step->pool)));
-    job->bundles = job->rows / CPU_PANEL / job->panels_in_bundle;
-    job->turns = job->panels - job->bundles * (job->panels_in_bundle - 1);
-    int64_t turn_bytes = job->panels_in_bundle * CPU_PANEL * weft_bytes_of(&weight->type->info, job->columns);
-    job->turns_in_task = weft_max(1, TASK_BYTES / (turn_bytes * weft_min(job->tokens, CPU_TILE) + 1));
-    job->tasks_in_block = weft_ceil_div(job->turns, job->turns_in_task);
-}
-
-static void *prepared(const cpu_linear_job *job, int64_t token)
-{
-    return job->step->workspace + job->prepared_at + token * job->token_bytes;
-}
-
-void cpu_prepare_token(const cpu_linear_job *job, const float *x, int64_t first, int64_t place, int64_t width)
-{
-    cpu_activations *tile = prepared(job, first);
-    if (job->quantized) job->step->kernels->quantize(x, job->columns / CPU_GROUP, tile + place, width);
-    else memcpy(prepared(job, first + place), x, (size_t)job->columns * sizeof *x);
-}
+typedef struct joined {
+    int count;
+    cpu_linear_job jobs[CPU_MOST_JOINED]; /* alike in their tokens, blocks and tasks */
+} joined;
 
 /* The items are tiles, which never span two batches. */
 static void prepare_tiles(const void *argument, int64_t first, int64_t end, int thread)
@@ -71,94 +23,17 @@ static void prepare_tiles(const void *argument, int64_t first, int64_t end, int 
     }
 }
 
-/* Multiplies `count` columns from `first` on, which lie at `packed`, with a bundle's panels `apart`. */
-static void multiply_columns(const cpu_linear_job *job, const cpu_linear_share *own, const uint8_t *packed, int64_t apart,
-                             const uint8_t *next, int64_t first, int64_t count)
-{
-    if (job->quantized) {
-        job->kernels->multiply_quantized(&(cpu_quantized_product){
-            .panel = packed,
-            .panels = own->panels,
-            .apart = apart,
-            .next = next,
-            .first_group = first / CPU_GROUP,
-            .groups = count / CPU_GROUP,
-            .activations = prepared(job, own->first_token),
-            .all_groups = job->columns / CPU_GROUP,
-            .tokens = own->tokens,
-            .sums = own->memory->sums,
-        });
-        return;
-    }
-    int64_t bytes = CPU_PANEL * weft_bytes_of(&job->step->sources[WEIGHT].type->info, count);
-    if (!next) next = packed + bytes;
-    for (int64_t panel = 0; panel < own->panels; panel++, next += bytes / 2)
-        job->kernels->multiply_floats(&(cpu_float_product){
-            .rows = own->tokens,
-            .columns = CPU_PANEL,
-            .depth = count,
-            .a = (const float *)prepared(job, own->first_token) + first,
-            .a_stride = job->token_bytes / (int64_t)sizeof(float),
-            .b = packed + panel * apart,
-            .b_stride = CPU_PANEL,
-            .c = own->memory->sums + panel * own->tokens * CPU_PANEL,
-            .c_stride = CPU_PANEL,
-            .next = {next, next + (own->panels > 1 ? apart : bytes / 2)},
-            .next_bytes = bytes / 2,
-        });
-}
-
-/* A panel in the file's layout is packed a chunk at a time, so there is only one kind of kernel. */
-static void multiply_turn(const cpu_linear_job *job, const cpu_linear_share *own)
-{
-    const cpu_view *weight = &job->step->sources[WEIGHT];
-    const weft_type_info *type = &weight->type->info;
-    int64_t row_stride = weight->strides[weight->rank - 2];
-    const uint8_t *rows = own->matrix + own->first_row * row_stride;
-    bool packed = weight->packed && own->rows == CPU_PANEL;
-    int64_t chunk = !job->quantized ? (own->panels > 1 ? FLOAT_CHUNK / 4 : FLOAT_CHUNK) : packed ? job->columns : QUANTIZED_CHUNK;
-    memset(own->memory->sums, 0, (size_t)(own->panels * own->tokens) * CPU_PANEL * sizeof(float));
-    for (int64_t first = 0; first < job->columns; first += chunk) {
-        int64_t count = weft_min(chunk, job->columns - first);
-        int64_t skipped = weft_bytes_of(type, first);
-        if (packed) {
-            multiply_columns(job, own, rows + skipped * CPU_PANEL, job->bundles * CPU_PANEL * row_stride, NULL, first, count);
-            continue;
-        }
-        job->kernels->pack(rows + skipped, row_stride, own->rows, weft_bytes_of(type, count), CPU_PANEL,
-                           own->memory->chunk);
-        /* Packing reads 32 places at once, which is slow from memory, so the next panel is fetched in a line. */
-        multiply_columns(job, own, own->memory->chunk, 0, rows + (row_stride + skipped) * CPU_PANEL, first, count);
-    }
-}
-
-void cpu_multiply_task(const cpu_linear_job *job, int64_t task, cpu_linear_share own, cpu_deliver_function *deliver,
-                       const void *receiver)
-{
-    int64_t end = weft_min((task + 1) * job->turns_in_task, job->turns);
-    for (int64_t turn = task * job->turns_in_task; turn < end; turn++) {
-        own.panels = turn < job->bundles ? job->panels_in_bundle : 1;
-        own.first_row = (turn < job->bundles ? turn : turn + job->panels - job->turns) * CPU_PANEL;
-        own.rows = weft_min(CPU_PANEL, job->rows - own.first_row);
-        multiply_turn(job, &own);
-        for (int64_t panel = 0; panel < own.panels; panel++)
-            deliver(receiver, &own, own.first_row + panel * job->bundles * CPU_PANEL,
-                    own.memory->sums + panel * own.tokens * CPU_PANEL);
-    }
-}
-
 static float *floats_at(const cpu_view *view, int64_t index)
 {
     return view->type ? (float *)view->data + index : NULL;
 }
 
-static void finish_panel(const void *argument, const cpu_linear_share *own, int64_t first_row, float *sums)
+static cpu_epilogue epilogue_of(const cpu_linear_job *job, const cpu_linear_share *own, int64_t panel)
 {
-    const cpu_linear_job *job = argument;
     const cpu_step *step = job->step;
-    int64_t at = own->first_token * job->rows + first_row;
-    step->kernels->finish(&(cpu_epilogue){
-        .sums = sums,
+    int64_t first_row = cpu_first_row(job, own, panel), at = own->first_token * job->rows + first_row;
+    return (cpu_epilogue){
+        .sums = cpu_sums_of(own, panel),
         .tokens = own->tokens,
         .columns = own->rows,
         .function = step->attributes->function,
@@ -167,22 +42,74 @@ static void finish_panel(const void *argument, const cpu_linear_share *own, int6
         .residual = floats_at(&step->sources[RESIDUAL], at),
         .result = floats_at(&step->result, at),
         .stride = job->rows,
-    });
+    };
 }
 
-static void run_task(const void *argument, int64_t task, int thread)
+/* Streaming weights have long driven these out of the caches, and for a few tokens the wait would show. */
+static void fetch_operands(const cpu_epilogue *epilogue)
 {
-    const cpu_linear_job *job = argument;
-    const cpu_view *weight = &job->step->sources[WEIGHT];
-    int64_t batch = task / job->tasks_in_block / job->blocks;
-    int64_t token = task / job->tasks_in_block % job->blocks * job->block_tokens;
+    for (int64_t token = 0; token < weft_min(epilogue->tokens, CPU_TILE); token++) {
+        for (int64_t column = 0; column < epilogue->columns; column += CPU_ALIGNMENT / (int64_t)sizeof(float)) {
+            int64_t at = token * epilogue->stride + column;
+            __builtin_prefetch(epilogue->result + at, 1);
+            if (epilogue->bias) __builtin_prefetch(epilogue->bias + column);
+            if (epilogue->factor) __builtin_prefetch(epilogue->factor + at);
+            if (epilogue->residual) __builtin_prefetch(epilogue->residual + at);
+        }
+    }
+}
+
+static void run_turn(const cpu_linear_job *job, const cpu_linear_share *own)
+{
+    cpu_epilogue epilogues[CPU_MOST_PANELS];
+    for (int64_t panel = 0; panel < own->panels; panel++) {
+        epilogues[panel] = epilogue_of(job, own, panel);
+        fetch_operands(&epilogues[panel]);
+    }
+    cpu_multiply_panels(job, own);
+    for (int64_t panel = 0; panel < own->panels; panel++) job->step->kernels->finish(&epilogues[panel]);
+}
+
+static void run_task(const void *argument, int64_t number, int thread)
+{
+    const joined *all = argument;
+    const cpu_linear_job *job = all->jobs;
+    int64_t task = number % job->tasks_in_block, batch = number / job->tasks_in_block / job->blocks;
+    int64_t token = number / job->tasks_in_block % job->blocks * job->block_tokens;
     cpu_linear_share own = {
         .first_token = batch * job->tokens + token,
         .tokens = weft_min(job->block_tokens, job->tokens - token),
-        .matrix = weight->data + cpu_offset(weight, 0, weight->rank - 2, batch),
         .memory = (cpu_linear_memory *)job->step->workspace + thread,
     };
-    cpu_multiply_task(job, task % job->tasks_in_block, own, finish_panel, job);
+    for (; job < all->jobs + all->count; job++) {
+        const cpu_view *weight = &job->step->sources[WEIGHT];
+        own.matrix = weight->data + cpu_offset(weight, 0, weight->rank - 2, batch);
+        for (int64_t turn = cpu_first_turn(job, task), end = cpu_first_turn(job, task + 1); turn < end; turn++) {
+            cpu_take_turn(job, turn, &own);
+            run_turn(job, &own);
+        }
+    }
+}
+
+/* Whether `writer` must end before `other` starts. It need not where both take the same elements in the same task, as
+ * linears that are divided alike do. x is out of danger, since it is prepared first. */
+static bool disturbs(const cpu_step *writer, const cpu_step *other)
+{
+    const cpu_view *result = &writer->result;
+    bool alike = cpu_columns(result) == cpu_columns(&other->result) &&
+                 writer->sources[WEIGHT].packed == other->sources[WEIGHT].packed;
+    const cpu_view *in_step[] = {&other->result, &other->sources[FACTOR], &other->sources[RESIDUAL]};
+    for (size_t i = 0; i < sizeof in_step / sizeof(const cpu_view *); i++)
+        if (cpu_overlap(result, in_step[i]) && !(alike && result->data == in_step[i]->data)) return true;
+    return cpu_overlap(result, &other->sources[WEIGHT]) || cpu_overlap(result, &other->sources[BIAS]);
+}
+
+bool cpu_may_join_linears(const cpu_step *steps, int count)
+{
+    const cpu_step *last = &steps[count - 1];
+    for (const cpu_step *step = steps; step < last; step++)
+        if (disturbs(step, last) || disturbs(last, step)) return false;
+    return true;
 }
 
 int64_t cpu_linear_workspace(const cpu_step *step)
@@ -191,12 +118,23 @@ int64_t cpu_linear_workspace(const cpu_step *step)
     return job.prepared_at + job.batches * job.tokens * job.token_bytes;
 }
 
+void cpu_linears(const cpu_step *steps, int count)
+{
+    joined all = {.count = count};
+    int64_t tasks = 0;
+    for (int i = 0; i < count; i++) {
+        all.jobs[i] = cpu_describe_linear(&steps[i]);
+        cpu_divide_linear(&all.jobs[i]);
+        tasks = weft_max(tasks, all.jobs[i].tasks_in_block);
+    }
+    for (int i = 0; i < count; i++) all.jobs[i].tasks_in_block = tasks;
+    const cpu_linear_job *job = all.jobs;
+    if (!steps->has_activations)
+        cpu_share(steps->pool, job->batches * weft_ceil_div(job->tokens, CPU_TILE), CPU_TILE * job->columns, prepare_tiles, job);
+    weft_pool_run(steps->pool, job->batches * job->blocks * tasks, run_task, &all);
+}
+
 void cpu_linear(const cpu_step *step)
 {
-    cpu_linear_job job = cpu_describe_linear(step);
-    cpu_divide_linear(&job);
-    if (!step->has_activations)
-        cpu_share(step->pool, job.batches * weft_ceil_div(job.tokens, CPU_TILE), CPU_TILE * job.columns, prepare_tiles,
-                  &job);
-    weft_pool_run(step->pool, job.batches * job.blocks * job.tasks_in_block, run_task, &job);
+    cpu_linears(step, 1);
 }

@@ -124,10 +124,25 @@ weft_status cpu_prepare(void *device, const weft_segment *segment, void **progra
 }
 
 /* Names what a step leaves at the front of the workspace, if it is a linear: its x, in one of two forms. */
-static uint64_t activations_of(const weft_step *given, const cpu_step *step)
+static uint64_t activations_of(const weft_segment *segment, const weft_step *given)
 {
-    if (ops[given->op].run != cpu_linear || step->sources[1].rank > 2) return 0;
-    return (uint64_t)given->sources[0] << 1 | (step->sources[1].type->info.kind == WEFT_QUANTIZED);
+    if (ops[given->op].run != cpu_linear) return 0;
+    const weft_operand *weight = &segment->operands[given->sources[1]];
+    if (weight->rank > 2) return 0;
+    return (uint64_t)given->sources[0] << 1 | (weft_type_describe(weight->type)->kind == WEFT_QUANTIZED);
+}
+
+/* Resolves the linears that may run together with step `first`, which is in `steps`, and counts them with it. */
+static int join_linears(const weft_segment *segment, size_t first, const weft_address *bindings, cpu_step *steps)
+{
+    uint64_t activations = activations_of(segment, &segment->steps[first]);
+    int count = 1;
+    for (size_t i = first + 1; activations && count < CPU_MOST_JOINED && i < segment->step_count; i++, count++) {
+        if (activations_of(segment, &segment->steps[i]) != activations) break;
+        resolve_step(segment, &segment->steps[i], bindings, &steps[count]);
+        if (!cpu_columns(&steps[count].result) || !cpu_may_join_linears(steps, count + 1)) break;
+    }
+    return count;
 }
 
 weft_status cpu_launch(void *device, void *program, const weft_launch *launch, weft_ticket *ticket, weft_error *error)
@@ -137,8 +152,9 @@ weft_status cpu_launch(void *device, void *program, const weft_launch *launch, w
     cpu_program *own = program;
     const weft_segment *segment = own->segment;
     weft_evaluate(segment->expressions, segment->expression_count, launch->symbols, own->values);
-    cpu_step step = {.pool = cpu->pool, .kernels = cpu->kernels, .values = own->values};
-    step.workspace = cpu_pointer(launch->workspace);
+    cpu_step steps[CPU_MOST_JOINED], *step = steps;
+    for (int i = 0; i < CPU_MOST_JOINED; i++)
+        steps[i] = (cpu_step){cpu->pool, cpu->kernels, .values = own->values, .workspace = cpu_pointer(launch->workspace)};
     uint64_t in_workspace = 0;
     for (size_t i = 0; i < segment->step_count; i++) {
         if (atomic_load_explicit(&own->cancelled_through, memory_order_relaxed) >= launch->run)
@@ -146,13 +162,17 @@ weft_status cpu_launch(void *device, void *program, const weft_launch *launch, w
         const weft_step *given = &segment->steps[i];
         const cpu_op *op = &ops[given->op];
         double start = launch->step_seconds ? weft_seconds() : 0;
-        resolve_step(segment, given, launch->bindings, &step);
-        if (op->check) WEFT_TRY(op->check(&step, error));
-        if (cpu_count(&step.result, 0, step.result.rank)) {
-            step.has_activations = in_workspace && in_workspace == activations_of(given, &step);
-            if (op->run) op->run(&step);
-            else WEFT_TRY(op->run_together(cpu->group, &step, error));
-            if (op->workspace) in_workspace = activations_of(given, &step);
+        resolve_step(segment, given, launch->bindings, step);
+        if (op->check) WEFT_TRY(op->check(step, error));
+        if (cpu_count(&step->result, 0, step->result.rank)) {
+            step->has_activations = in_workspace && in_workspace == activations_of(segment, given);
+            /* Steps that are timed run one by one. */
+            int count = launch->step_seconds ? 1 : join_linears(segment, i, launch->bindings, steps);
+            if (count > 1) cpu_linears(steps, count);
+            else if (op->run) op->run(step);
+            else WEFT_TRY(op->run_together(cpu->group, step, error));
+            if (op->workspace) in_workspace = activations_of(segment, given);
+            i += (size_t)count - 1;
         }
         if (launch->step_seconds) launch->step_seconds[i] = weft_seconds() - start;
     }

@@ -35,3 +35,20 @@ bool cpu_may_overlap_itself(const cpu_view *view)
     }
     return false;
 }
+
+static int64_t bytes_spanned(const cpu_view *view)
+{
+    if (!view->type || !cpu_count(view, 0, view->rank)) return 0;
+    const weft_type_info *type = &view->type->info;
+    int64_t bytes = type->block_bytes;
+    for (int axis = 0; axis < view->rank; axis++)
+        bytes += (view->shape[axis] / (axis == view->rank - 1 ? type->block_size : 1) - 1) * view->strides[axis];
+    return bytes;
+}
+
+bool cpu_overlap(const cpu_view *a, const cpu_view *b)
+{
+    uintptr_t a_bytes = (uintptr_t)bytes_spanned(a), b_bytes = (uintptr_t)bytes_spanned(b);
+    return a_bytes && b_bytes && (uintptr_t)a->data < (uintptr_t)b->data + b_bytes &&
+           (uintptr_t)b->data < (uintptr_t)a->data + a_bytes;
+}

@@ -12,6 +12,7 @@
 
 enum {
     CPU_ALIGNMENT = 64,
+    CPU_MOST_JOINED = 3, /* linears that run as one job */
     CPU_PIECE = 512,          /* elements converted at a time, in whole blocks of any type */
     CPU_TASK_ELEMENTS = 16384 /* less work than this is not worth another thread */
 };
@@ -86,6 +87,13 @@ void cpu_share(weft_pool *pool, int64_t count, int64_t elements_each, cpu_stretc
 
 /* Whether two positions of a destination might be the same memory, so that only one thread may write it. */
 bool cpu_may_overlap_itself(const cpu_view *view);
+
+/* Whether the stretches of memory that two views span have a byte in common. An absent or empty view spans none. */
+bool cpu_overlap(const cpu_view *a, const cpu_view *b);
+
+/* For linears of single matrices that read one x in one form: whether the last may run together with the others. */
+bool cpu_may_join_linears(const cpu_step *steps, int count);
+void cpu_linears(const cpu_step *steps, int count);
 
 /* These check what arrives as data, so that the ops need not. */
 weft_status cpu_check_indices(const cpu_step *step, weft_error *error);

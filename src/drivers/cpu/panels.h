@@ -1,6 +1,6 @@
-/* The parts of a linear, which the expert linear shares. */
-#ifndef WEFT_DRIVERS_CPU_LINEAR_H
-#define WEFT_DRIVERS_CPU_LINEAR_H
+/* Multiplying blocks of tokens by panels of rows, for the linear and the expert linear. */
+#ifndef WEFT_DRIVERS_CPU_PANELS_H
+#define WEFT_DRIVERS_CPU_PANELS_H
 
 #include "drivers/cpu/step.h"
 
@@ -45,7 +45,6 @@ typedef struct cpu_linear_job {
     int64_t bundles;
     int64_t panels_in_bundle;
     int64_t turns; /* bundles and lone panels */
-    int64_t turns_in_task;
     int64_t tasks_in_block;
 } cpu_linear_job;
 
@@ -67,11 +66,26 @@ void cpu_divide_linear(cpu_linear_job *job);
 /* Puts x in the workspace, as token `place` of the `width` in the tile that starts at token `first`. */
 void cpu_prepare_token(const cpu_linear_job *job, const float *x, int64_t first, int64_t place, int64_t width);
 
-/* Takes the products of a panel, as [tokens][CPU_PANEL], and may spoil them. */
-typedef void cpu_deliver_function(const void *receiver, const cpu_linear_share *own, int64_t first_row, float *sums);
+/* A task takes the turns from its own first to the next task's. */
+static inline int64_t cpu_first_turn(const cpu_linear_job *job, int64_t task)
+{
+    return job->turns * task / job->tasks_in_block;
+}
 
-/* Does one of a block's tasks. `own` comes with its tokens, matrix and memory. */
-void cpu_multiply_task(const cpu_linear_job *job, int64_t task, cpu_linear_share own, cpu_deliver_function *deliver,
-                       const void *receiver);
+static inline int64_t cpu_first_row(const cpu_linear_job *job, const cpu_linear_share *own, int64_t panel)
+{
+    return own->first_row + panel * job->bundles * CPU_PANEL;
+}
+
+static inline float *cpu_sums_of(const cpu_linear_share *own, int64_t panel)
+{
+    return own->memory->sums + panel * own->tokens * CPU_PANEL;
+}
+
+/* Sets the rows and panels of a share that has its tokens, matrix and memory. */
+void cpu_take_turn(const cpu_linear_job *job, int64_t turn, cpu_linear_share *own);
+
+/* Leaves each panel's products in its sums, as [tokens][CPU_PANEL]. */
+void cpu_multiply_panels(const cpu_linear_job *job, const cpu_linear_share *own);
 
 #endif
