@@ -20,40 +20,52 @@ typedef struct fetcher {
     int64_t step;
 } fetcher;
 
+/* sums[i][j] += a[i * a_stride] * vector j of b. Twelve sums leave four registers, for all the values of one side and
+ * one of the other. */
+INLINE void add_outer_product(weft_type type, int rows, int vectors, const float *a, int64_t a_stride, const void *b,
+                              floats sums[MOST_ROWS][4])
+{
+    const int together = vectors > 2 ? 1 : vectors;
+    UNROLL
+    for (int j = 0; j < vectors; j += together) {
+        floats own[2];
+        UNROLL
+        for (int side = 0; side < together; side++) own[side] = load_as(type, b, (j + side) * LANES);
+        UNROLL
+        for (int i = 0; i < rows; i++) {
+            UNROLL
+            for (int side = 0; side < together; side++) {
+                sums[i][j + side] = multiply_add(splat(a[i * a_stride]), own[side], sums[i][j + side]);
+            }
+        }
+    }
+}
+
 INLINE void multiply_float_tile(weft_type type, int rows, int vectors, const cpu_float_product *product, int64_t row,
                                 int64_t column, fetcher *ahead)
 {
-    const float *a = product->a + row * product->a_stride;
-    float *c = product->c + row * product->c_stride + column;
-    const uint8_t *next = ahead->next;
+    const int64_t element_bytes = type == WEFT_F32 ? 4 : 2;
+    const int64_t a_stride = product->a_stride, b_step = product->b_stride * element_bytes, c_stride = product->c_stride;
+    const float *a = product->a + row * a_stride;
+    const uint8_t *b = (const uint8_t *)product->b + column * element_bytes;
+    float *c = product->c + row * c_stride + column;
+    fetcher own = *ahead;
     floats sums[MOST_ROWS][4];
     UNROLL
     for (int i = 0; i < rows; i++) UNROLL
     for (int j = 0; j < vectors; j++)
-        sums[i][j] = product->overwrite ? splat(0) : load(c + i * product->c_stride + j * LANES);
-    int64_t apart = ahead->apart;
-    for (int64_t k = 0; k < product->depth; k++, next += ahead->step) {
-        /* The two places take turns. */
-        __builtin_prefetch(next + (apart & -(k & 1)));
-        UNROLL
-        for (int j = 0; j < vectors; j += 2) {
-            floats b[2];
-            UNROLL
-            for (int side = 0; side < 2; side++)
-                b[side] = load_as(type, product->b, k * product->b_stride + column + (j + side) * LANES);
-            UNROLL
-            for (int i = 0; i < rows; i++) {
-                floats factor = splat(a[i * product->a_stride + k]);
-                UNROLL
-                for (int side = 0; side < 2; side++)
-                    sums[i][j + side] = multiply_add(factor, b[side], sums[i][j + side]);
-            }
-        }
+        sums[i][j] = product->overwrite ? splat(0) : load(c + i * c_stride + j * LANES);
+    for (int64_t left = product->depth / 2; left > 0; left--, a += 2, b += 2 * b_step, own.next += own.step) {
+        __builtin_prefetch(own.next);
+        add_outer_product(type, rows, vectors, a, a_stride, b, sums);
+        __builtin_prefetch(own.next + own.apart);
+        add_outer_product(type, rows, vectors, a + 1, a_stride, b + b_step, sums);
     }
-    ahead->next = next;
+    if (product->depth % 2) add_outer_product(type, rows, vectors, a, a_stride, b, sums);
+    ahead->next = own.next;
     UNROLL
     for (int i = 0; i < rows; i++) UNROLL
-    for (int j = 0; j < vectors; j++) store(c + i * product->c_stride + j * LANES, sums[i][j]);
+    for (int j = 0; j < vectors; j++) store(c + i * c_stride + j * LANES, sums[i][j]);
 }
 
 INLINE void multiply_float_rows(weft_type type, int rows, const cpu_float_product *product, int64_t row, fetcher *ahead)
@@ -69,7 +81,7 @@ INLINE void multiply_floats(weft_type type, const cpu_float_product *product)
 {
     int64_t tiles = weft_ceil_div(product->rows, MOST_ROWS);
     int64_t steps =
-        tiles * weft_ceil_div(product->columns, (product->rows <= FEW_ROWS ? 4 : 2) * LANES) * product->depth;
+        tiles * weft_ceil_div(product->columns, (product->rows <= FEW_ROWS ? 4 : 2) * LANES) * (product->depth / 2);
     fetcher ahead = {product->next_bytes ? product->next[0] : product->a,
  (intptr_t)product->next[1] - (intptr_t)product->next[0],
                      weft_ceil_div(product->next_bytes, steps + !steps)};
