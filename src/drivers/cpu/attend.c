@@ -4,6 +4,9 @@
 #include <math.h>
 #include <string.h>
 
+/* Queries that take keys where they lie. They fit one band. */
+enum { MOST_IN_PLACE = 8 };
+
 /* Rows of keys or of values. */
 typedef struct cache_rows {
     const weft_type_entry *type;
@@ -29,14 +32,14 @@ static cache_rows rows_of(const cpu_view *cache, int64_t page, int64_t slot, int
 }
 
 /* Blocks end at fixed places, so that a row's sums do not depend on the rows beside it. */
-static key_block block_at(const cpu_attention_share *share, int64_t begin)
+static key_block block_at(const cpu_attention_share *share, int64_t begin, int64_t end)
 {
     const cpu_step *step = share->step;
-    if (begin >= share->keys.end) return (key_block){0};
+    if (begin >= end) return (key_block){0};
     int64_t page_size = step->sources[CPU_KEYS].shape[1];
     int64_t page = cpu_page_of(step, share->keys.sequence, begin / page_size);
     int64_t slot = begin % page_size;
-    int64_t count = weft_min(weft_min(CPU_KEY_BLOCK - slot % CPU_KEY_BLOCK, page_size - slot), share->keys.end - begin);
+    int64_t count = weft_min(weft_min(CPU_KEY_BLOCK - slot % CPU_KEY_BLOCK, page_size - slot), end - begin);
     int64_t padded_count = weft_ceil_div(count, step->kernels->column_step) * step->kernels->column_step;
     return (key_block){begin, count, padded_count,
                        rows_of(&step->sources[CPU_KEYS], page, slot, share->key_head, count),
@@ -64,17 +67,30 @@ static cache_rows readable(const cpu_attention_share *share, cache_rows rows, in
     return converted;
 }
 
-/* Gives the kernels that multiply by the packed keys. */
-static const cpu_type_kernels *pack_keys(const cpu_attention_share *share, const key_block *block, int64_t width)
+typedef void product_function(const cpu_float_product *product);
+
+/* Fills in the keys' side of the product that gives the scores, and returns its kernel. A few queries take the keys
+ * where they lie. That sums in another order, so it is kept to splits, whose bits differ from a prompt's anyway. */
+static product_function *prepare_keys(const cpu_attention_share *share, const key_block *block, cpu_float_product *product)
 {
-    const cpu_type_kernels *types = share->step->kernels->types;
-    bool at_once = types[block->keys.type->info.type].pack_as_floats;
-    cache_rows keys = at_once ? block->keys : readable(share, block->keys, block->count, width, width);
-    const cpu_type_kernels *own = &types[keys.type->info.type];
+    const cpu_kernels *kernels = share->step->kernels;
+    int64_t width = product->depth;
+    bool at_once = kernels->types[block->keys.type->info.type].pack_as_floats;
+    bool in_place = share->is_split && share->rows * share->group <= MOST_IN_PLACE && width % kernels->column_step == 0;
+    cache_rows keys = at_once && !in_place ? block->keys : readable(share, block->keys, block->count, width, width);
+    const cpu_type_kernels *own = &kernels->types[keys.type->info.type];
+    if (in_place) {
+        product->columns = block->count;
+        product->b = keys.data;
+        product->b_stride = keys.stride / keys.type->info.block_bytes;
+        return own->multiply_transposed;
+    }
     (at_once ? own->pack_as_floats : own->pack)(keys.data, keys.stride, block->count,
                                                 weft_bytes_of(&keys.type->info, width), block->padded_count,
                                                 (uint8_t *)share->packed_keys);
-    return at_once ? &types[WEFT_F32] : own;
+    product->columns = product->b_stride = block->padded_count;
+    product->b = share->packed_keys;
+    return (at_once ? &kernels->types[WEFT_F32] : own)->multiply_floats;
 }
 
 /* With a softcap, the queries carry its division too. */
@@ -156,34 +172,29 @@ static void bias_band(const cpu_attention_share *share, const key_block *block, 
     }
 }
 
-/* While the first band multiplies by the keys it fetches the values, and then the next block's keys. */
-static void attend_block(const cpu_attention_share *share, const key_block *block, const key_block *next)
+/* Each of the first band's two products fetches half of the next block's keys and values. */
+static void attend_block(const cpu_attention_share *share, const key_block *block, const key_block *next, bool is_plain)
 {
     const cpu_kernels *kernels = share->step->kernels;
     int64_t queries = share->rows * share->group;
     int64_t width = share->step->sources[CPU_KEYS].shape[3];
-    const cpu_type_kernels *key_kernels = pack_keys(share, block, width);
-    cache_rows values = {0}; /* made readable once they have been fetched */
+    int64_t half = weft_min(next->keys.bytes, next->values.bytes) / 2;
+    cpu_float_product scoring = {
+        .depth = width, .a_stride = width, .c = share->scores, .c_stride = CPU_KEY_BLOCK, .overwrite = true,
+        .next = {next->keys.data, next->values.data},
+    };
+    product_function *score = prepare_keys(share, block, &scoring);
+    cache_rows values = {0}; /* made readable after the scoring, as the keys may be in the same room */
 
     for (int64_t first = 0; first < queries; first += CPU_QUERY_BAND) {
         int64_t count = weft_min(CPU_QUERY_BAND, queries - first);
-        if (!sees_any(share, block, first, first + count)) continue;
+        if (!is_plain && !sees_any(share, block, first, first + count)) continue;
         float *outputs = share->outputs + first * share->padded_width;
-        key_kernels->multiply_floats(&(cpu_float_product){
-            .rows = count,
-            .columns = block->padded_count,
-            .depth = width,
-            .a = share->queries + first * width,
-            .a_stride = width,
-            .b = share->packed_keys,
-            .b_stride = block->padded_count,
-            .c = share->scores,
-            .c_stride = CPU_KEY_BLOCK,
-            .overwrite = true,
-            .next = {next->keys.data, next->values.data},
-            .next_bytes = first ? 0 : next->keys.bytes / 2,
-        });
-        bias_band(share, block, first, count);
+        scoring.rows = count;
+        scoring.a = share->queries + first * width;
+        scoring.next_bytes = first ? 0 : half;
+        score(&scoring);
+        if (!is_plain) bias_band(share, block, first, count);
         kernels->weigh(share->scores, count, block->padded_count, share->running + first, outputs, share->padded_width);
         if (!values.type)
             values = readable(share, block->values, block->count, share->step->sources[CPU_VALUES].shape[3],
@@ -198,10 +209,25 @@ static void attend_block(const cpu_attention_share *share, const key_block *bloc
             .b_stride = values.stride / values.type->info.block_bytes,
             .c = outputs,
             .c_stride = share->padded_width,
-            .next = {next->keys.data + next->keys.bytes / 2, next->values.data + next->keys.bytes / 2},
-            .next_bytes = first ? 0 : next->keys.bytes / 2,
+            .next = {half ? next->keys.data + half : NULL, half ? next->values.data + half : NULL},
+            .next_bytes = scoring.next_bytes,
         });
     }
+}
+
+/* The positions that every row sees, and whose scores need no change. */
+static cpu_range plain_keys(const cpu_attention_share *share)
+{
+    const cpu_step *step = share->step;
+    if (step->sources[CPU_MASK].type || step->sources[CPU_SLOPES].type || step->attributes->attention.softcap > 0)
+        return (cpu_range){0};
+    cpu_range common = share->keys;
+    for (int64_t row = share->first_row; row < share->first_row + share->rows; row++) {
+        cpu_range own = cpu_range_of(step, row);
+        common.begin = weft_max(common.begin, own.begin);
+        common.end = weft_min(common.end, own.end);
+    }
+    return common;
 }
 
 void cpu_attend(const cpu_attention_share *share)
@@ -210,9 +236,12 @@ void cpu_attend(const cpu_attention_share *share)
     for (int64_t query = 0; query < queries; query++) share->running[query] = (cpu_running_softmax){-INFINITY, 0};
     memset(share->outputs, 0, (size_t)(queries * share->padded_width) * sizeof *share->outputs);
     load_queries(share);
-    for (key_block block = block_at(share, share->keys.begin); block.count;) {
-        key_block next = block_at(share, block.begin + block.count);
-        if (sees_any(share, &block, 0, queries)) attend_block(share, &block, &next);
-        block = next;
+    cpu_range plain = plain_keys(share);
+    for (key_block block = block_at(share, share->keys.begin, share->keys.end); block.count;) {
+        int64_t end = block.begin + block.count;
+        key_block next = block_at(share, end, end < share->keys.end ? share->keys.end : share->fetch_end);
+        bool is_plain = block.begin >= plain.begin && end <= plain.end && block.count == block.padded_count;
+        if (is_plain || sees_any(share, &block, 0, queries)) attend_block(share, &block, &next, is_plain);
+        block = end < share->keys.end ? next : (key_block){0};
     }
 }

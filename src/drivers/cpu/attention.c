@@ -180,6 +180,8 @@ static void run_share(const void *argument, int64_t task, int thread)
         .key_head = task / job->splits / job->tile_count,
         .group = job->group,
         .keys = split_keys(own->keys, task % job->splits, job->splits),
+        .fetch_end = own->keys.end,
+        .is_split = job->splits > 1,
         .padded_width = job->padded_width,
         .running = (cpu_running_softmax *)memory,
         .outputs = (float *)(memory + job->outputs_at),

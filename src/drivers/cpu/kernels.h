@@ -90,6 +90,9 @@ typedef struct cpu_type_kernels {
     void (*pack)(const uint8_t *rows, int64_t row_stride, int64_t count, int64_t bytes, int64_t width, uint8_t *packed);
     void (*multiply_quantized)(const cpu_quantized_product *product);
     void (*multiply_floats)(const cpu_float_product *product);
+    /* Overwrites c with a[row][k] * b[column][k]. It reads any number of columns and writes a multiple of four, and the
+     * depth is a multiple of column_step. */
+    void (*multiply_transposed)(const cpu_float_product *product);
     /* Faster forms of the type table's, where there are any. */
     void (*to_floats)(const void *blocks, float *values, int64_t count);
     void (*from_floats)(const float *values, void *blocks, int64_t count);

@@ -7,6 +7,11 @@
 /* Twelve sums, with their operands, fill sixteen registers. Few rows take more columns, to keep the pipes busy. */
 enum { MOST_ROWS = 6, FEW_ROWS = 3 };
 
+INLINE int64_t bytes_of(weft_type type)
+{
+    return type == WEFT_F32 ? 4 : 2;
+}
+
 INLINE floats load_as(weft_type type, const void *elements, int64_t index)
 {
     if (type == WEFT_F32) return load((const uint8_t *)elements + 4 * index);
@@ -19,6 +24,14 @@ typedef struct fetcher {
     int64_t apart; /* from the second place */
     int64_t step;
 } fetcher;
+
+/* Spreads what a product is to fetch over so many steps. */
+INLINE fetcher fetcher_for(const cpu_float_product *product, int64_t steps)
+{
+    if (!product->next_bytes) return (fetcher){(const uint8_t *)product->a, 0, 0};
+    return (fetcher){product->next[0], (intptr_t)product->next[1] - (intptr_t)product->next[0],
+                     weft_ceil_div(product->next_bytes, steps + !steps)};
+}
 
 /* sums[i][j] += a[i * a_stride] * vector j of b. Twelve sums leave four registers, for all the values of one side and
  * one of the other. */
@@ -44,10 +57,9 @@ INLINE void add_outer_product(weft_type type, int rows, int vectors, const float
 INLINE void multiply_float_tile(weft_type type, int rows, int vectors, const cpu_float_product *product, int64_t row,
                                 int64_t column, fetcher *ahead)
 {
-    const int64_t element_bytes = type == WEFT_F32 ? 4 : 2;
-    const int64_t a_stride = product->a_stride, b_step = product->b_stride * element_bytes, c_stride = product->c_stride;
+    const int64_t a_stride = product->a_stride, b_step = product->b_stride * bytes_of(type), c_stride = product->c_stride;
     const float *a = product->a + row * a_stride;
-    const uint8_t *b = (const uint8_t *)product->b + column * element_bytes;
+    const uint8_t *b = (const uint8_t *)product->b + column * bytes_of(type);
     float *c = product->c + row * c_stride + column;
     fetcher own = *ahead;
     floats sums[MOST_ROWS][4];
@@ -82,9 +94,7 @@ INLINE void multiply_floats(weft_type type, const cpu_float_product *product)
     int64_t tiles = weft_ceil_div(product->rows, MOST_ROWS);
     int64_t steps =
         tiles * weft_ceil_div(product->columns, (product->rows <= FEW_ROWS ? 4 : 2) * LANES) * (product->depth / 2);
-    fetcher ahead = {product->next_bytes ? product->next[0] : product->a,
- (intptr_t)product->next[1] - (intptr_t)product->next[0],
-                     weft_ceil_div(product->next_bytes, steps + !steps)};
+    fetcher ahead = fetcher_for(product, steps);
     /* The rows are shared evenly among the tiles: eight run faster as four and four than as six and two. */
     for (int64_t row = 0; tiles > 0; tiles--) {
         int64_t rows = weft_ceil_div(product->rows - row, tiles);

@@ -8,6 +8,7 @@
 #include "drivers/cpu/kernels/pack.h"
 #include "drivers/cpu/kernels/quantized.h"
 #include "drivers/cpu/kernels/rows.h"
+#include "drivers/cpu/kernels/transposed.h"
 
 /* The type, its name, the style of its codes, the groups in a block, and any faster ways to floats. */
 #define QUANTIZED_TYPES(X)                                                                                             \
@@ -47,7 +48,11 @@
 #define DEFINE_FLOATS(type, name, ...)                                                                                 \
     static void multiply_##name(const cpu_float_product *product)                                                      \
     {                                                                                                                  \
-        multiply_floats(type, product);                                                                                \
+        multiply_floats(type, product); \
+    } \
+    static void multiply_transposed_##name(const cpu_float_product *product) \
+    { \
+        multiply_transposed(type, product);                                                                                \
     }
 
 QUANTIZED_TYPES(DEFINE_PACK)
@@ -56,8 +61,8 @@ FLOAT_TYPES(DEFINE_PACK)
 FLOAT_TYPES(DEFINE_FLOATS)
 
 #define LIST_QUANTIZED(type, name, style, groups, to, packed)                                                          \
-    [type] = {pack_##name, multiply_##name, NULL, to, NULL, packed},
-#define LIST_FLOATS(type, name, to, from) [type] = {pack_##name, NULL, multiply_##name, to, from, NULL},
+    [type] = {pack_##name, multiply_##name, NULL, NULL, to, NULL, packed},
+#define LIST_FLOATS(type, name, to, from) [type] = {pack_##name, NULL, multiply_##name, multiply_transposed_##name, to, from, NULL},
 
 #define KERNEL_SET(set_name)                                                                                           \
     {                                                                                                                  \
