@@ -151,6 +151,18 @@ TRIAL(long_ranges)
     expect_attention(in);
 }
 
+TRIAL(one_row_over_a_long_range)
+{
+    EACH(type, WEFT_F32, WEFT_F16, WEFT_BF16, WEFT_Q8_0);
+    EACH(group, 1, 2, 3, 4, 7, 8, 9);
+    ANY(least_width, 32, 40, 96);
+    ANY(length, 257, 450, 643);
+    ANY(page_size, 0, 6, 128);
+    RERUN(1);
+    int64_t width = whole_blocks(type, least_width);
+    expect_attention(stage((scene){type, type, 2 * group, 2, width, width, 1, length, .page_size = page_size}));
+}
+
 TRIAL(operands_in_any_layout)
 {
     EACH(type, WEFT_F32, WEFT_F16, WEFT_Q8_0);
@@ -295,6 +307,7 @@ int main(void)
         cmocka_unit_test(odd_and_unequal_widths),
         cmocka_unit_test(ranges_end_at_and_around_each_tile),
         cmocka_unit_test(long_ranges),
+        cmocka_unit_test(one_row_over_a_long_range),
         cmocka_unit_test(operands_in_any_layout),
         cmocka_unit_test(caches_may_keep_each_head_together),
         cmocka_unit_test(every_combination_of_options),

@@ -50,6 +50,20 @@ TRIAL(several_linears_read_one_input)
         binary(WEFT_MUL, unary(WEFT_SILU, linear(x, matrix(type, 16, 256))), linear(x, matrix(other_type, 16, 256))));
 }
 
+/* A driver may run these together, though the second reads the first, and the last may reuse the memory of either. */
+TRIAL(wide_linears_feed_each_other)
+{
+    EACH(type, WEFT_F16, WEFT_Q4_0, WEFT_Q4_K);
+    EACH(other_type, type, WEFT_Q6_K);
+    EACH(last_columns, 96, 17 * 32 + 3);
+    RERUN(1, 4, 30);
+    const int64_t columns = 17 * 32 + 3;
+    array *x = input(exact_activations(SIZES(ROWS, 256)));
+    array *gate = unary(WEFT_SILU, linear(x, matrix(type, columns, 256)));
+    expect(binary(WEFT_MUL, gate, linear(x, matrix(other_type, columns, 256))));
+    expect(unary(WEFT_SIGMOID, binary(WEFT_MUL, linear(x, matrix(type, last_columns, 256)), vector(last_columns))));
+}
+
 TRIAL(a_linear_may_wait_for_its_sibling)
 {
     EACH(type, WEFT_F32, WEFT_Q4_0);
@@ -168,6 +182,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(linear_with_bias_activation_gate_and_residual),
         cmocka_unit_test(several_linears_read_one_input),
+        cmocka_unit_test(wide_linears_feed_each_other),
         cmocka_unit_test(a_linear_may_wait_for_its_sibling),
         cmocka_unit_test(values_inside_a_chain_may_have_other_readers),
         cmocka_unit_test(near_misses_keep_their_meaning),

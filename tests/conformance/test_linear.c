@@ -41,6 +41,16 @@ TRIAL(many_tokens_or_many_columns)
     expect(linear(input(exact_activations(SIZES(rows, depth))), weight(random_weights(type, SIZES(columns, depth)))));
 }
 
+/* With this many columns, a CPU thread takes two or three distant panels together. */
+TRIAL(few_tokens_and_many_panels)
+{
+    EACH_TYPE(type, FLOATS | QUANTIZED);
+    EACH(columns, 9 * 32, 20 * 32 + 5);
+    RERUN(1, 2, 3, 4, 6);
+    int64_t depth = whole_blocks(type, 300);
+    expect(linear(input(exact_activations(SIZES(ROWS, depth))), weight(random_weights(type, SIZES(columns, depth)))));
+}
+
 /* Random data would never fill a 16-bit sum. */
 TRIAL(extreme_codes_do_not_saturate)
 {
@@ -179,6 +189,7 @@ int main(void)
         cmocka_unit_test(depths_in_whole_blocks),
         cmocka_unit_test(floats_take_any_depth),
         cmocka_unit_test(many_tokens_or_many_columns),
+        cmocka_unit_test(few_tokens_and_many_panels),
         cmocka_unit_test(extreme_codes_do_not_saturate),
         cmocka_unit_test(activations_of_any_magnitude),
         cmocka_unit_test(activations_round_to_nearest_in_blocks_of_32),

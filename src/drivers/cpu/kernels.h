@@ -61,6 +61,16 @@ typedef struct cpu_float_product {
     int64_t next_bytes; /* at each */
 } cpu_float_product;
 
+/* sums[panel][row] = packed panels of floats times one token, summed in order. */
+typedef struct cpu_stream_product {
+    const uint8_t *panel;
+    int64_t panels; /* at least two */
+    int64_t apart;
+    int64_t depth;
+    const float *x;
+    float *sums;
+} cpu_stream_product;
+
 /* result = function(sums + bias) * factor + residual, for some columns of a panel. Any of the three may be NULL. */
 typedef struct cpu_epilogue {
     float *sums; /* [tokens][CPU_PANEL], which this spoils */
@@ -83,13 +93,14 @@ typedef struct cpu_running_softmax {
 enum { CPU_READ_STEP = 256, CPU_OPERANDS = 768 };
 enum { CPU_TYPE_LIMIT = WEFT_MXFP4 + 1 };
 
-/* What a type of weight has. Each that a linear accepts has `pack` and one of the two products. */
+/* What a type of weight has. Each that a linear accepts has `pack`, and either the quantized product or the three others. */
 typedef struct cpu_type_kernels {
     /* Interleaves `bytes` of each of `width` rows as layout.h says, with `width` for its 32. That is a multiple of
      * column_step; past the `count` rows that exist, the last one repeats. */
     void (*pack)(const uint8_t *rows, int64_t row_stride, int64_t count, int64_t bytes, int64_t width, uint8_t *packed);
     void (*multiply_quantized)(const cpu_quantized_product *product);
     void (*multiply_floats)(const cpu_float_product *product);
+    void (*multiply_stream)(const cpu_stream_product *product);
     /* Overwrites c with a[row][k] * b[column][k]. It reads any number of columns and writes a multiple of four, and the
      * depth is a multiple of column_step. */
     void (*multiply_transposed)(const cpu_float_product *product);

@@ -34,7 +34,7 @@ void cpu_divide_linear(cpu_linear_job *job)
     job->blocks = weft_ceil_div(job->tokens, job->block_tokens);
     job->panels = weft_ceil_div(job->rows, CPU_PANEL);
     const cpu_view *weight = &job->step->sources[WEIGHT];
-    int64_t most = job->quantized && job->tokens <= CPU_TILE ? CPU_MOST_PANELS : 2;
+    int64_t most = job->tokens <= (job->quantized ? CPU_TILE : 1) ? CPU_MOST_PANELS : 2;
     if (!weight->packed || job->tokens > MOST_FOR_BUNDLES) most = 1;
     /* Each thread should still have two turns, so that a slow one can be helped. */
     job->panels_in_bundle = weft_max(1, weft_min(most, job->panels / 2 / weft_pool_threads(job->step->pool)));
@@ -102,7 +102,12 @@ void cpu_multiply_panels(const cpu_linear_job *job, const cpu_linear_share *own)
     int64_t row_stride = weight->strides[weight->rank - 2];
     const uint8_t *rows = own->matrix + own->first_row * row_stride;
     bool packed = weight->packed && own->rows == CPU_PANEL;
-    int64_t chunk = !job->quantized ? (own->panels > 1 ? FLOAT_CHUNK / 4 : FLOAT_CHUNK)
+    int64_t apart = job->bundles * CPU_PANEL * row_stride;
+    if (!job->quantized && own->tokens == 1 && own->panels > 1) {
+        job->kernels->multiply_stream(&(cpu_stream_product){rows, own->panels, apart, job->columns, prepared(job, own->first_token), own->memory->sums});
+        return;
+    }
+    int64_t chunk = !job->quantized ? FLOAT_CHUNK / own->panels
                     : packed        ? job->columns
                                     : QUANTIZED_CHUNK;
     memset(own->memory->sums, 0, (size_t)(own->panels * own->tokens) * CPU_PANEL * sizeof(float));
@@ -110,7 +115,7 @@ void cpu_multiply_panels(const cpu_linear_job *job, const cpu_linear_share *own)
         int64_t count = weft_min(chunk, job->columns - first);
         int64_t skipped = weft_bytes_of(type, first);
         if (packed) {
-            multiply_columns(job, own, rows + skipped * CPU_PANEL, job->bundles * CPU_PANEL * row_stride, NULL, first,
+            multiply_columns(job, own, rows + skipped * CPU_PANEL, apart, NULL, first,
                              count);
             continue;
         }

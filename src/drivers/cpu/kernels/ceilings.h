@@ -13,13 +13,12 @@ INLINE uint32_t fold_words(words x)
 
 static uint32_t only_read(const uint8_t *memory, int64_t bytes, int streams, int64_t ahead)
 {
-    enum { LINE = 64 };
     words sum = {0};
     int64_t length = bytes / streams;
     for (int64_t at = 0; at < length; at += CPU_READ_STEP) {
         for (const uint8_t *step = memory + at; step < memory + bytes; step += length) {
             UNROLL
-            for (int line = 0; ahead && line < CPU_READ_STEP; line += LINE) __builtin_prefetch(step + line + ahead);
+            for (int line = 0; ahead && line < CPU_READ_STEP; line += CACHE_LINE) __builtin_prefetch(step + line + ahead);
             UNROLL
             for (int i = 0; i < CPU_READ_STEP; i += 4 * LANES) sum += load_words(step + i);
         }

@@ -110,6 +110,35 @@ INLINE void multiply_floats(weft_type type, const cpu_float_product *product)
     }
 }
 
+/* One token times a bundle of packed panels, which stream in side by side. */
+INLINE void stream_floats(weft_type type, int panels, const cpu_stream_product *product)
+{
+    enum { VECTORS = CPU_PANEL / LANES };
+    const cpu_stream_product own = *product;
+    floats sums[CPU_MOST_PANELS][VECTORS] = {0};
+    const uint8_t *column = own.panel;
+    for (int64_t k = 0; k < own.depth; k++, column += CPU_PANEL * bytes_of(type)) {
+        UNROLL
+        for (int panel = 0; panel < panels; panel++) {
+            const uint8_t *weights = column + panel * own.apart;
+            UNROLL
+            for (int line = 0; line < CPU_PANEL * bytes_of(type); line += CACHE_LINE)
+                __builtin_prefetch(weights + line + STREAM_AHEAD);
+            UNROLL
+            for (int j = 0; j < VECTORS; j++)
+                sums[panel][j] = multiply_add(splat(own.x[k]), load_as(type, weights, j * LANES), sums[panel][j]);
+        }
+    }
+    UNROLL
+    for (int i = 0; i < panels * VECTORS; i++) store(own.sums + i * LANES, sums[i / VECTORS][i % VECTORS]);
+}
+
+INLINE void multiply_stream(weft_type type, const cpu_stream_product *product)
+{
+    if (product->panels == 2) stream_floats(type, 2, product);
+    else stream_floats(type, CPU_MOST_PANELS, product);
+}
+
 static void halves_to_floats(const void *halves, float *values, int64_t count)
 {
     int64_t whole = count / LANES * LANES;

@@ -4,7 +4,7 @@
 
 #include "drivers/cpu/kernels/decode.h"
 
-enum { PANEL_VECTORS = CPU_PANEL / LANES, CACHE_LINE = 64 };
+enum { PANEL_VECTORS = CPU_PANEL / LANES };
 
 typedef struct decoded_group {
     words codes[STEPS];

@@ -9,10 +9,7 @@
 
 #include "drivers/cpu/kernels/group.h"
 
-enum {
-    CHUNK_GROUPS = 16,
-    STREAM_AHEAD = 960, /* bytes between what is read and what is fetched */
-};
+enum { CHUNK_GROUPS = 16 };
 
 /* Hides where a pointer comes from. The compiler would otherwise keep a register for each offset from it. */
 INLINE const void *opaque(const void *pointer)

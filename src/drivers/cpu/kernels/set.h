@@ -50,6 +50,10 @@
     {                                                                                                                  \
         multiply_floats(type, product); \
     } \
+    static void multiply_stream_##name(const cpu_stream_product *product) \
+    { \
+        multiply_stream(type, product); \
+    } \
     static void multiply_transposed_##name(const cpu_float_product *product) \
     { \
         multiply_transposed(type, product);                                                                                \
@@ -60,9 +64,10 @@ QUANTIZED_TYPES(DEFINE_QUANTIZED)
 FLOAT_TYPES(DEFINE_PACK)
 FLOAT_TYPES(DEFINE_FLOATS)
 
-#define LIST_QUANTIZED(type, name, style, groups, to, packed)                                                          \
-    [type] = {pack_##name, multiply_##name, NULL, NULL, to, NULL, packed},
-#define LIST_FLOATS(type, name, to, from) [type] = {pack_##name, NULL, multiply_##name, multiply_transposed_##name, to, from, NULL},
+#define LIST_QUANTIZED(type, name, style, groups, to, packed) \
+    [type] = {pack_##name, multiply_##name, .to_floats = (to), .pack_as_floats = (packed)},
+#define LIST_FLOATS(type, name, to, from) \
+    [type] = {pack_##name, .multiply_floats = multiply_##name, multiply_stream_##name, multiply_transposed_##name, to, from},
 
 #define KERNEL_SET(set_name)                                                                                           \
     {                                                                                                                  \

@@ -26,6 +26,11 @@
 #define SIGNED_OFFSET 0
 #endif
 
+enum {
+    CACHE_LINE = 64,
+    STREAM_AHEAD = 960, /* bytes between what is read and what is fetched; farther upsets the processor's own fetching */
+};
+
 typedef float floats __attribute__((vector_size(4 * LANES)));
 typedef int32_t integers __attribute__((vector_size(4 * LANES)));
 typedef uint32_t words __attribute__((vector_size(4 * LANES)));
