@@ -1,10 +1,11 @@
 /* Times what the ggml plugin adds to a graph of 2,000 nodes, laid out as llama.cpp lays out a Llama. The sizes are
  * tiny, so that running it costs little, and that cost is taken off. */
-#include "base/clock.h"
 #include "stand_in.h"
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
+#include <time.h>
 
 enum { NODES = 2000, WIDTH = 32, CACHE = 512, ROUNDS = 101 };
 
@@ -89,12 +90,28 @@ static sketch *build(ggml_backend_buffer_t weights, ggml_backend_buffer_t scratc
     return llama.own;
 }
 
+/* Planning is the calling thread's work alone, so its own clock leaves out what else the machine does. */
+static double thread_seconds(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
+    return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
+}
+
+static void use_one_thread(ggml_backend_reg_t family, ggml_backend_t backend)
+{
+    void *address = family->iface.get_proc_address(family, "ggml_backend_set_n_threads");
+    ggml_backend_set_n_threads_t set_threads = NULL;
+    memcpy(&set_threads, &address, sizeof address);
+    set_threads(backend, 1);
+}
+
 static double time_run(ggml_backend_t backend, sketch *own, uint64_t uid)
 {
     own->graph.uid = uid;
-    double start = weft_seconds();
+    double start = thread_seconds();
     if (backend->iface.graph_compute(backend, &own->graph) == GGML_STATUS_SUCCESS)
-        return (weft_seconds() - start) * 1e3;
+        return (thread_seconds() - start) * 1e3;
     fputs(last_message, stderr);
     exit(1);
 }
@@ -115,6 +132,7 @@ int main(void)
     ggml_backend_reg_t family = load_plugin();
     ggml_backend_dev_t device = family->iface.get_device(family, 0);
     ggml_backend_t backend = device->iface.init_backend(device, NULL);
+    use_one_thread(family, backend);
     ggml_backend_buffer_t weights = new_buffer(device, 16 << 20, GGML_BACKEND_BUFFER_USAGE_WEIGHTS);
     ggml_backend_buffer_t scratch = new_buffer(device, 1 << 20, GGML_BACKEND_BUFFER_USAGE_COMPUTE);
     double misses[ROUNDS], hits[ROUNDS];

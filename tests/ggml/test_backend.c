@@ -104,6 +104,20 @@ TEST(a_node_is_fused_away_only_if_nothing_else_could_read_it)
     }
 }
 
+TEST(a_plan_that_drops_a_result_does_not_serve_a_buffer_of_another_usage)
+{
+    rig test = open_rig(GGML_BACKEND_BUFFER_USAGE_COMPUTE);
+    layer made = add_layer(&test);
+    count_uses(test.own);
+    load(&test, &made);
+    compute(&test);
+    assert_false(is_product(made.product, matrix, x, NULL));
+    test.scratch->usage = GGML_BACKEND_BUFFER_USAGE_ANY;
+    compute(&test);
+    assert_true(is_product(made.product, matrix, x, NULL));
+    close_rig(&test);
+}
+
 TEST(a_node_that_the_graph_has_deselected_does_not_run)
 {
     rig test = open_rig(GGML_BACKEND_BUFFER_USAGE_COMPUTE);
@@ -202,6 +216,7 @@ int main(void)
         cmocka_unit_test(what_weft_lacks_is_not_supported_and_fails_by_name_if_it_comes_anyway),
         cmocka_unit_test(memory_that_is_missing_or_foreign_fails_only_a_node_that_computes),
         cmocka_unit_test(a_node_is_fused_away_only_if_nothing_else_could_read_it),
+        cmocka_unit_test(a_plan_that_drops_a_result_does_not_serve_a_buffer_of_another_usage),
         cmocka_unit_test(a_node_that_the_graph_has_deselected_does_not_run),
         cmocka_unit_test(a_packed_weight_can_still_be_looked_up_viewed_read_and_written),
         cmocka_unit_test(a_plan_serves_again_until_anything_in_the_structure_changes),

@@ -2,6 +2,7 @@
 #include "ggml/translate/outline.h"
 
 #include "base/error.h"
+#include "ggml-backend-impl.h"
 
 #include <weft/tensor.h>
 
@@ -197,8 +198,11 @@ static weft_status finish(weft_ggml_outline *outline, bool with_addresses, weft_
         storage->is_private &= !storage->uses_elsewhere && !storage->is_output;
         say_layout(outline, storage->tensor);
         if (!with_addresses) continue;
-        say(outline, (uint64_t)storage->is_private << 1 | storage->is_output);
-        say(outline, (uintptr_t)storage->tensor->buffer);
+        /* A buffer's usage decides what is kept, and its address may come again with another. */
+        const struct ggml_backend_buffer *buffer = storage->tensor->buffer;
+        say(outline,
+            (buffer ? (uint64_t)buffer->usage : 0) << 2 | (uint64_t)storage->is_private << 1 | storage->is_output);
+        say(outline, (uintptr_t)buffer);
         say(outline, (uintptr_t)storage->tensor->data);
     }
     say(outline, outline->steps.count);

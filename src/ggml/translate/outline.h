@@ -1,5 +1,5 @@
 /* An outline of some nodes of a ggml graph: those that compute, the memory that they touch, and a key that is equal
- * only for nodes that one plan can serve. It borrows the tensors, and never looks at their buffers or their data. */
+ * only for nodes that one plan can serve. It borrows the tensors, and never looks at their data. */
 #ifndef WEFT_GGML_OUTLINE_H
 #define WEFT_GGML_OUTLINE_H
 
