@@ -52,6 +52,8 @@ ggml_backend_buffer_t ggml_backend_buffer_init(ggml_backend_buffer_type_t type, 
 
 ggml_backend_reg_t load_plugin(void)
 {
+    /* Only the first call writes, since other threads may be reading by the next. */
+    if (!getenv("WEFT_GGML_LOG_PLANS")) setenv("WEFT_GGML_LOG_PLANS", "1", 1);
     void *entry = must(dlsym(must(dlopen(WEFT_GGML_PLUGIN, RTLD_NOW | RTLD_LOCAL)), "ggml_backend_init"));
     ggml_backend_init_t start = NULL;
     memcpy(&start, &entry, sizeof start);

@@ -32,7 +32,7 @@ def tensors_of(file):
 
 def call_llama(prefix, program, *words, **environment):
     preload = str(BUILD / "tests" / "libfinish-log.so")
-    return call(prefix / "bin" / f"llama-{program}", *words, LD_PRELOAD=preload, **environment)
+    return call(prefix / "bin" / f"llama-{program}", *words, LD_PRELOAD=preload, WEFT_GGML_LOG_PLANS="1", **environment)
 
 
 class WithWorkers(unittest.TestCase):

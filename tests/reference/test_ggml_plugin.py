@@ -16,7 +16,11 @@ HERE = Path(__file__).resolve().parent
 BUILD = Path(os.environ["WEFT_BUILD_DIR"])
 HEADERS = HERE.parents[1] / "src" / "ggml" / "include"
 SEEDED = HERE / "models"
-PLUGIN = {"GGML_BACKEND_PATH": str(BUILD / "lib" / "libggml-weft.so"), "WEFT_GGML_DEVICES": "cpu"}
+PLUGIN = {
+    "GGML_BACKEND_PATH": str(BUILD / "lib" / "libggml-weft.so"),
+    "WEFT_GGML_DEVICES": "cpu",
+    "WEFT_GGML_LOG_PLANS": "1",
+}
 LONG = "WEFT_TEST_LONG" in os.environ
 MODELS = ["llama-yarn", "qwen3-moe", "gemma3", "gpt2"]
 MODELS += ["llama", "llama3", "llama-biased", "mistral", "mixtral", "qwen2", "qwen3", "phi3"] if LONG else []

@@ -5,10 +5,12 @@
 #include <stdio.h>
 
 char logged[1200];
+_Atomic int messages;
 
 static void keep_error(enum ggml_log_level level, const char *text, void *user)
 {
     (void)user;
+    messages++;
     if (level == GGML_LOG_LEVEL_ERROR) snprintf(logged, sizeof logged, "%s", text);
 }
 

@@ -28,8 +28,9 @@ void free_network(network *net);
 void feed(const network *net);
 void assert_holds(const struct ggml_tensor *tensor, const float *expected);
 
-/* A group's set-up. It keeps the latest error of the log in `logged`. */
+/* A group's set-up. It keeps the latest error of the log in `logged`, and counts all its messages. */
 int listen_to_log(void **state);
 extern char logged[1200];
+extern _Atomic int messages;
 
 #endif

@@ -71,6 +71,18 @@ TEST(a_result_that_has_memory_on_a_device_is_written_there)
     ggml_backend_buffer_free(buffer);
 }
 
+TEST(a_graph_that_works_logs_nothing)
+{
+    messages = 0;
+    assert_int_equal(compute(), GGML_STATUS_SUCCESS);
+    struct ggml_context *context = ggml_init((struct ggml_init_params){1 << 20, NULL, false});
+    struct ggml_cgraph *graph = ggml_new_graph(context);
+    ggml_build_forward_expand(graph, ggml_neg(context, net->matrices[0]));
+    assert_int_equal(ggml_backend_graph_compute(backends[1], graph), GGML_STATUS_SUCCESS);
+    assert_int_equal(messages, 0);
+    ggml_free(context);
+}
+
 TEST(a_weight_that_changes_after_a_run_is_read_anew)
 {
     assert_int_equal(compute(), GGML_STATUS_SUCCESS);
@@ -233,6 +245,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         WITH_WORKER(nodes_follow_their_weights_and_only_inputs_and_outputs_get_addresses),
         WITH_WORKER(a_result_that_has_memory_on_a_device_is_written_there),
+        WITH_WORKER(a_graph_that_works_logs_nothing),
         WITH_WORKER(a_weight_that_changes_after_a_run_is_read_anew),
         WITH_WORKER(the_eval_callback_sees_nodes_and_their_sources_and_can_stop_the_graph),
         WITH_WORKER(the_abort_callback_stops_a_graph_before_it_begins_and_while_it_runs),

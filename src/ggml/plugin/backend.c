@@ -161,8 +161,8 @@ static weft_ggml_entry *prepare(weft_ggml_backend *backend, const struct ggml_cg
     weft_plan *plan = translated ? weft_plan_new(translated, &options, error) : NULL;
     weft_graph_free(translated);
     weft_ggml_entry *entry = plan ? open_session(backend, outline, plan, error) : NULL;
-    if (entry) {
-        entry->end = end;
+    if (entry) entry->end = end;
+    if (entry && weft_ggml_logs_plans()) {
         const weft_stage *stage = weft_plan_stage(plan, 0, 0);
         weft_ggml_log(GGML_LOG_LEVEL_DEBUG, "%s: planned %zu ops as %zu steps, on %llu packed bytes, in %.2f ms",
                       backend->device->name, outline->steps.count, stage ? stage->steps : 0,

@@ -110,6 +110,8 @@ weft_ggml_abort weft_ggml_abort_of(ggml_backend_t face);
 /* weft_run, which ends with WEFT_CANCELLED once the callback, if there is one, says so. */
 weft_status weft_ggml_run(weft_session *session, weft_tensors inputs, weft_tensors outputs, weft_ggml_abort abort,
                           weft_error *error);
+/* Whether WEFT_GGML_LOG_PLANS asks for a line about each new plan. ggml's own logger would print it at any level. */
+bool weft_ggml_logs_plans(void);
 /* Logs a failure. */
 enum ggml_status weft_ggml_report(const char *who, weft_status status, const weft_error *error);
 

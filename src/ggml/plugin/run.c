@@ -4,6 +4,7 @@
 #include "base/thread.h"
 #include "ggml/plugin/plugin.h"
 
+#include <stdlib.h>
 #include <time.h>
 
 typedef struct watch {
@@ -52,6 +53,12 @@ weft_status weft_ggml_run(weft_session *session, weft_tensors inputs, weft_tenso
         pthread_join(thread, NULL);
     }
     return own.is_aborted ? WEFT_FAIL(error, WEFT_CANCELLED, "the program aborted the graph") : status;
+}
+
+bool weft_ggml_logs_plans(void)
+{
+    const char *setting = getenv("WEFT_GGML_LOG_PLANS");
+    return setting && strcmp(setting, "1") == 0;
 }
 
 enum ggml_status weft_ggml_report(const char *who, weft_status status, const weft_error *error)

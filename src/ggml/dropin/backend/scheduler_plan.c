@@ -224,7 +224,7 @@ static weft_ggml_entry *prepare(ggml_backend_sched_t scheduler, weft_error *erro
     weft_ggml_entry *entry = NULL;
     if (bindings && bind_all(scheduler, plan, bindings, &count, error) == WEFT_OK)
         entry = weft_ggml_cache_add(&scheduler->shifts->cache, outline, plan, bindings, count, error);
-    if (entry)
+    if (entry && weft_ggml_logs_plans())
         weft_ggml_log(GGML_LOG_LEVEL_DEBUG, "the scheduler planned %zu ops as %d splits in %.2f ms",
                       outline->steps.count, scheduler->splits, (weft_seconds() - start) * 1e3);
     for (size_t i = 0; i < count; i++) weft_buffer_release(bindings[i].binding.buffer);
