@@ -18,14 +18,20 @@ TRIES = 3  # llama-batched-bench prints from a thread that it does not wait for,
 # By "CASE/ROW"; the first pattern that matches counts. docs/performance.md tells how they were chosen.
 BEST_FLAGS = {
     LLAMA_CPP: {
-        "*-unpacked/*": "--repack 0",
-        "*": "",
+        "*-unpacked/*": "-fa on --repack 0",
+        "*_K*/pp*": "-fa on --repack 0",  # its tiled kernels for K types take only the file's layout
+        "*/pp*": "-fa on -ub 128",
+        "*-depth/*": "-fa off -ub 128",
+        "*": "-fa on",
     },
     IK: {
-        "*-unpacked/*": "",
-        "*-depth/*": "-rtr",
-        "*-sequences/*": "-rtr",
-        "*": "-rtr 1",
+        "*-unpacked/*": "-rtr 0",
+        "*-start/*": "-rtr 1",
+        "*-depth/pp*": "-rtr -fa on -ub 128",  # llama-batched-bench spells them otherwise
+        "*-depth/*": "-rtr -fa off -ub 128",
+        "*-sequences/*": "-rtr -fa off",
+        "*/pp*": "-rtr 1 -fa 1 -ub 128",
+        "*": "-rtr 1 -fa 0",
     },
 }
 
@@ -125,14 +131,10 @@ class Peer:
         return read_json(rows, done)
 
     def measure(self, case: Case, model: Path) -> Figures:
-        """Rows share a process where they can."""
-        is_batched = case.kind in ("depth", "sequences")
-        groups: dict[tuple[str, bool], list[Row]] = {}
-        for row in case.rows:
-            is_apart = self.name == LLAMA_CPP and not is_batched and bool(row.prompt)
-            groups.setdefault((self.flags(case, row), is_apart), []).append(row)
+        """Rows with the same flags share a process."""
+        measure_rows = self.measure_batched if case.kind in ("depth", "sequences") else self.measure_plain
         figures: Figures = {}
-        for (flags, _), rows in groups.items():
-            words = ["-m", str(model), *flags.split()]
-            figures |= self.measure_batched(rows, words) if is_batched else self.measure_plain(rows, words)
+        for flags in dict.fromkeys(self.flags(case, row) for row in case.rows):
+            rows = [row for row in case.rows if self.flags(case, row) == flags]
+            figures |= measure_rows(rows, ["-m", str(model), *flags.split()])
         return figures
