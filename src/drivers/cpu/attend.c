@@ -71,7 +71,8 @@ typedef void product_function(const cpu_float_product *product);
 
 /* Fills in the keys' side of the product that gives the scores, and returns its kernel. A few queries take the keys
  * where they lie. That sums in another order, so it is kept to splits, whose bits differ from a prompt's anyway. */
-static product_function *prepare_keys(const cpu_attention_share *share, const key_block *block, cpu_float_product *product)
+static product_function *prepare_keys(const cpu_attention_share *share, const key_block *block,
+                                      cpu_float_product *product)
 {
     const cpu_kernels *kernels = share->step->kernels;
     int64_t width = product->depth;
@@ -180,7 +181,11 @@ static void attend_block(const cpu_attention_share *share, const key_block *bloc
     int64_t width = share->step->sources[CPU_KEYS].shape[3];
     int64_t half = weft_min(next->keys.bytes, next->values.bytes) / 2;
     cpu_float_product scoring = {
-        .depth = width, .a_stride = width, .c = share->scores, .c_stride = CPU_KEY_BLOCK, .overwrite = true,
+        .depth = width,
+        .a_stride = width,
+        .c = share->scores,
+        .c_stride = CPU_KEY_BLOCK,
+        .overwrite = true,
         .next = {next->keys.data, next->values.data},
     };
     product_function *score = prepare_keys(share, block, &scoring);

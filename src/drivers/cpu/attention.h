@@ -23,8 +23,8 @@ typedef struct cpu_attention_share {
     int64_t first_row;
     int64_t rows;
     int64_t key_head;
-    int64_t group;        /* heads that share it */
-    cpu_range keys;       /* the positions to go through */
+    int64_t group;     /* heads that share it */
+    cpu_range keys;    /* the positions to go through */
     int64_t fetch_end; /* of those worth fetching ahead, as this thread is likely to take the next split */
     bool is_split;
     int64_t padded_width; /* of the outputs: a multiple of the kernels' column_step */

@@ -68,8 +68,12 @@ static void scatter_panel(const expert_job *job, const cpu_linear_share *own, in
 {
     const float *sums = cpu_sums_of(own, panel);
     float *result = (float *)job->linear.step->result.data + cpu_first_row(&job->linear, own, panel);
-    for (int64_t i = 0; i < own->tokens; i++)
-        memcpy(result + job->order[own->first_token + i] * job->linear.rows, sums + i * CPU_PANEL, (size_t)own->rows * sizeof *sums);
+    for (int64_t i = 0; i < own->tokens; i++, sums += CPU_PANEL) {
+        float *to = result + job->order[own->first_token + i] * job->linear.rows;
+        /* A copy of constant length is a few moves, not a call. */
+        if (own->rows == CPU_PANEL) memcpy(to, sums, CPU_PANEL * sizeof *sums);
+        else memcpy(to, sums, (size_t)own->rows * sizeof *sums);
+    }
 }
 
 static void run_task(const void *argument, int64_t task, int thread)

@@ -8,10 +8,10 @@
 #include <weft/ops.h>
 
 enum {
-    CPU_GROUP = 32,    /* activations that share a scale */
-    CPU_TILE = 4,      /* tokens whose quantized groups lie side by side */
+    CPU_GROUP = 32,      /* activations that share a scale */
+    CPU_TILE = 4,        /* tokens whose quantized groups lie side by side */
     CPU_MOST_PANELS = 3, /* that are multiplied together */
-    CPU_KEY_BLOCK = 64 /* keys that attention takes at a time */
+    CPU_KEY_BLOCK = 64   /* keys that attention takes at a time */
 };
 
 typedef enum cpu_start { CPU_START_8, CPU_START_16, CPU_START_32_FRONT, CPU_START_32_BACK, CPU_STARTS } cpu_start;
@@ -32,8 +32,8 @@ typedef struct cpu_activations {
 /* sums[panel][token][row] += packed panels times quantized tokens, over some of the groups. */
 typedef struct cpu_quantized_product {
     const uint8_t *panel; /* at the first group */
-    int64_t panels; /* at most two if there is more than a tile of tokens */
-    int64_t apart; /* bytes from one panel to the next */
+    int64_t panels;       /* at most two if there is more than a tile of tokens */
+    int64_t apart;        /* bytes from one panel to the next */
     /* Memory to fetch meanwhile, as much as is read. NULL is what follows in the panel. */
     const uint8_t *next;
     int64_t first_group;
@@ -56,9 +56,9 @@ typedef struct cpu_float_product {
     int64_t b_stride;
     float *c;
     int64_t c_stride;
-    bool overwrite;   /* c starts at zero */
+    bool overwrite;      /* c starts at zero */
     const void *next[2]; /* memory to fetch meanwhile, for a later call */
-    int64_t next_bytes; /* at each */
+    int64_t next_bytes;  /* at each */
 } cpu_float_product;
 
 /* sums[panel][row] = packed panels of floats times one token, summed in order. */
@@ -93,7 +93,8 @@ typedef struct cpu_running_softmax {
 enum { CPU_READ_STEP = 256, CPU_OPERANDS = 768 };
 enum { CPU_TYPE_LIMIT = WEFT_MXFP4 + 1 };
 
-/* What a type of weight has. Each that a linear accepts has `pack`, and either the quantized product or the three others. */
+/* What a type of weight has. Each that a linear accepts has `pack`, and either the quantized product or the three
+ * others. */
 typedef struct cpu_type_kernels {
     /* Interleaves `bytes` of each of `width` rows as layout.h says, with `width` for its 32. That is a multiple of
      * column_step; past the `count` rows that exist, the last one repeats. */

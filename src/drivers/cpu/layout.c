@@ -45,7 +45,8 @@ void cpu_unpack_row(const weft_type_info *type, const uint8_t *matrix, int64_t r
         const uint8_t *packed = panel + block * CPU_PANEL;
         for (int at = fields.narrow_at; at < fields.narrow_at + fields.narrow_bytes; at += fields.narrow_granule)
             for (int i = 0; i < fields.narrow_granule; i++)
-                blocks[block + at + i] = packed[cpu_packed_place(type->type, at) * CPU_PANEL + lane * fields.narrow_granule + i];
+                blocks[block + at + i] =
+                    packed[cpu_packed_place(type->type, at) * CPU_PANEL + lane * fields.narrow_granule + i];
         for (int at = fields.words_at; at < fields.words_at + fields.words_bytes; at += 4)
             memcpy(blocks + block + at, packed + cpu_packed_place(type->type, at) * CPU_PANEL + lane * 4, 4);
         if (codes.bits) spread_codes(codes.bits, blocks + block + codes.at);

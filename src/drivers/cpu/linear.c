@@ -130,7 +130,8 @@ void cpu_linears(const cpu_step *steps, int count)
     for (int i = 0; i < count; i++) all.jobs[i].tasks_in_block = tasks;
     const cpu_linear_job *job = all.jobs;
     if (!steps->has_activations)
-        cpu_share(steps->pool, job->batches * weft_ceil_div(job->tokens, CPU_TILE), CPU_TILE * job->columns, prepare_tiles, job);
+        cpu_share(steps->pool, job->batches * weft_ceil_div(job->tokens, CPU_TILE), CPU_TILE * job->columns,
+                  prepare_tiles, job);
     weft_pool_run(steps->pool, job->batches * job->blocks * tasks, run_task, &all);
 }
 

@@ -104,19 +104,17 @@ void cpu_multiply_panels(const cpu_linear_job *job, const cpu_linear_share *own)
     bool packed = weight->packed && own->rows == CPU_PANEL;
     int64_t apart = job->bundles * CPU_PANEL * row_stride;
     if (!job->quantized && own->tokens == 1 && own->panels > 1) {
-        job->kernels->multiply_stream(&(cpu_stream_product){rows, own->panels, apart, job->columns, prepared(job, own->first_token), own->memory->sums});
+        job->kernels->multiply_stream(&(cpu_stream_product){rows, own->panels, apart, job->columns,
+                                                            prepared(job, own->first_token), own->memory->sums});
         return;
     }
-    int64_t chunk = !job->quantized ? FLOAT_CHUNK / own->panels
-                    : packed        ? job->columns
-                                    : QUANTIZED_CHUNK;
+    int64_t chunk = !job->quantized ? FLOAT_CHUNK / own->panels : packed ? job->columns : QUANTIZED_CHUNK;
     memset(own->memory->sums, 0, (size_t)(own->panels * own->tokens) * CPU_PANEL * sizeof(float));
     for (int64_t first = 0; first < job->columns; first += chunk) {
         int64_t count = weft_min(chunk, job->columns - first);
         int64_t skipped = weft_bytes_of(type, first);
         if (packed) {
-            multiply_columns(job, own, rows + skipped * CPU_PANEL, apart, NULL, first,
-                             count);
+            multiply_columns(job, own, rows + skipped * CPU_PANEL, apart, NULL, first, count);
             continue;
         }
         job->kernels->pack(rows + skipped, row_stride, own->rows, weft_bytes_of(type, count), CPU_PANEL,

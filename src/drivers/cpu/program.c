@@ -154,7 +154,8 @@ weft_status cpu_launch(void *device, void *program, const weft_launch *launch, w
     weft_evaluate(segment->expressions, segment->expression_count, launch->symbols, own->values);
     cpu_step steps[CPU_MOST_JOINED], *step = steps;
     for (int i = 0; i < CPU_MOST_JOINED; i++)
-        steps[i] = (cpu_step){cpu->pool, cpu->kernels, .values = own->values, .workspace = cpu_pointer(launch->workspace)};
+        steps[i] =
+            (cpu_step){cpu->pool, cpu->kernels, .values = own->values, .workspace = cpu_pointer(launch->workspace)};
     uint64_t in_workspace = 0;
     for (size_t i = 0; i < segment->step_count; i++) {
         if (atomic_load_explicit(&own->cancelled_through, memory_order_relaxed) >= launch->run)

@@ -12,7 +12,7 @@
 
 enum {
     CPU_ALIGNMENT = 64,
-    CPU_MOST_JOINED = 3, /* linears that run as one job */
+    CPU_MOST_JOINED = 3,      /* linears that run as one job */
     CPU_PIECE = 512,          /* elements converted at a time, in whole blocks of any type */
     CPU_TASK_ELEMENTS = 16384 /* less work than this is not worth another thread */
 };
