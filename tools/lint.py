@@ -9,6 +9,10 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 
+# Files that only a cross build compiles, with the flags that clang-tidy needs for them.
+ARM_FLAGS = ["--target=aarch64-linux-gnu", "-march=armv8.2-a+dotprod+i8mm", "-std=c11", "-O2", "-Iinclude", "-Isrc"]
+ARM_FILES = set(ROOT.glob("src/drivers/cpu/kernels/neon_*.c"))
+
 
 def project_files() -> list[Path]:
     """Every file outside build trees and hidden folders."""
@@ -27,7 +31,8 @@ def passes(command: list[str]) -> bool:
 def tidy_commands(files: list[Path]) -> list[list[str]]:
     """clang-tidy checks a file once for each way that the build compiles it, so every instruction set is seen."""
     return [
-        ["clang-tidy", "--quiet", "-p", "build", "--extra-arg=-Wno-unknown-warning-option", str(file)]
+        ["clang-tidy", "--quiet", "--extra-arg=-Wno-unknown-warning-option", str(file)]
+        + (["--", *ARM_FLAGS] if file in ARM_FILES else ["-p", "build"])
         for file in sorted(files, key=lambda file: -file.stat().st_size)
     ]
 
@@ -35,7 +40,7 @@ def tidy_commands(files: list[Path]) -> list[list[str]]:
 def all_are_built(files: list[Path]) -> bool:
     """A C file that no target compiles would escape the compiler's warnings and the tests."""
     entries = json.loads((ROOT / "build/compile_commands.json").read_text())
-    built = {Path(entry["file"]).resolve() for entry in entries}
+    built = {Path(entry["file"]).resolve() for entry in entries} | ARM_FILES
     left_out = [file for file in files if file not in built]
     for file in left_out:
         print(f"{file.relative_to(ROOT)}: no target in build/ compiles it")

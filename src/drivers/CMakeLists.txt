@@ -33,17 +33,5 @@ list(JOIN drivers " " drivers)
 set_source_files_properties(${PROJECT_SOURCE_DIR}/src/device/registry.c TARGET_DIRECTORY weft-core
     PROPERTIES COMPILE_DEFINITIONS "WEFT_BUILT_IN_DRIVERS=${drivers}")
 
-# Compiles the CPU kernels for one instruction set. Only that file gets the flags, so the rest runs on any processor.
-function(weft_add_cpu_kernels name)
-    set(source ${CMAKE_CURRENT_SOURCE_DIR}/cpu/kernels/${name}.c)
-    target_sources(weft-core PRIVATE ${source})
-    set_source_files_properties(${source} TARGET_DIRECTORY weft-core PROPERTIES COMPILE_OPTIONS "-fno-math-errno;${ARGN}")
-endfunction()
-
 target_sources(weft-core PRIVATE ${sources})
-weft_add_cpu_kernels(portable)
-include(CheckSymbolExists)
-check_symbol_exists(__x86_64__ "" WEFT_IS_X86_64)
-if(WEFT_IS_X86_64)
-    weft_add_cpu_kernels(avx2 -mavx2 -mfma -mf16c)
-endif()
+add_subdirectory(cpu/kernels)

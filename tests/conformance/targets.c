@@ -1,10 +1,12 @@
 /* The one list of targets: each set of CPU kernels, every other device in the registry, and a worker's CPU.
  *
  * WEFT_TEST_TARGET keeps only the targets whose name begins with it. With WEFT_TEST_SHARE=N, a device that is not the
- * CPU gets one in N of the combinations. */
+ * CPU gets one in N of the combinations. WEFT_TEST_SIMULATED says that the CPU's kernels are as slow as under an
+ * emulator. */
 #include "targets.h"
 
 #include "base/memory.h"
+#include "support/kernel_sets.h"
 
 #include <weft/remote.h>
 #include <weft/worker.h>
@@ -13,7 +15,7 @@
 
 enum { MOST_TARGETS = 64, MOST_THREADS = 3, USUAL_SHARE = 3 };
 
-static const char *const cpu_kernels[] = {"portable", "avx2"};
+static const char *const cpu_kernels[] = {KERNEL_SETS};
 static const char *const gpu_drivers[] = {"opencl", "cuda", "metal"};
 
 /* Each size is every kernel built anew, so only a long run goes past the first two. The second is a usual GPU's. */
@@ -38,6 +40,7 @@ typedef struct target {
     char name[96];
     uint64_t share; /* it gets one in this many combinations, and unless that is all, only the first plan */
     bool takes_every_plan;
+    bool is_thin; /* it has one device, and no plain plan */
     bool has_gpu_gaps;
     bool narrows;
     weft_device *devices[MOST_THREADS]; /* a CPU on 1, 2 and 3 threads; a worker's, and its twin here; any other once */
@@ -82,7 +85,10 @@ static void add_cpu(const char *kernels)
     weft_error error;
     target cpu = {.share = 1};
     if (!name_if_wanted(&cpu, "cpu", kernels)) return;
-    for (int i = 0; i < MOST_THREADS; i++) {
+    /* Threads and plans are the same for all sets, so where time is dear only the first set tries them all. */
+    cpu.is_thin =
+        (WEFT_EMULATED || getenv("WEFT_TEST_SIMULATED")) && !getenv("WEFT_TEST_LONG") && kernels != cpu_kernels[0];
+    for (int i = 0; i < (cpu.is_thin ? 1 : MOST_THREADS); i++) {
         cpu.devices[i] =
             weft_device_open("cpu", WEFT_OPTIONS(weft_device_options, .threads = i + 1, .kernels = kernels), &error);
         if (!cpu.devices[0] && kernels != cpu_kernels[0]) {
@@ -224,6 +230,7 @@ weft_status check_on_every_target(const trial_round *rounds, size_t round_count,
     for (size_t i = 0; i < target_count; i++)
         for (size_t j = 0; j < WEFT_COUNT(plans) && is_its_turn(i, combination, j); j++) {
             if (targets[i].narrows != rounds->narrows) continue;
+            if (plans[j].options.no_fusion && targets[i].is_thin) continue;
             if (plans[j].options.pack && !count_ports(rounds, WEFT_ROLE_WEIGHT)) continue;
             if (check_target(&targets[i], j, rounds, round_count, error) != WEFT_OK &&
                 !is_known_gap(&targets[i], error))

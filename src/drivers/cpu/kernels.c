@@ -2,38 +2,40 @@
 #include "drivers/cpu/kernels.h"
 
 #include "base/memory.h"
+#include "drivers/cpu/features.h"
 #include "graph/text.h"
 
 #include <strings.h>
 
-#ifdef __x86_64__
-#include <cpuid.h>
-
-static bool has_avx2(void)
-{
-    unsigned registers[4] = {0};
-    __get_cpuid(1, &registers[0], &registers[1], &registers[2], &registers[3]);
-    __builtin_cpu_init();
-    return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") && registers[2] & bit_F16C;
-}
-#endif
-
-/* The best comes first. */
+/* The best comes first. The build names those that its compiler can make. */
 static const struct {
     const cpu_kernels *kernels;
-    bool (*runs_here)(void);
+    unsigned needs;
 } sets[] = {
-#ifdef __x86_64__
-    {&cpu_avx2_kernels, has_avx2},
+#ifdef WEFT_HAS_AVX512
+    {&cpu_avx512_kernels, CPU_AVX512},
 #endif
-    {&cpu_portable_kernels, NULL},
+#ifdef WEFT_HAS_AVX_VNNI
+    {&cpu_avx_vnni_kernels, CPU_AVX_VNNI},
+#endif
+#ifdef WEFT_HAS_AVX2
+    {&cpu_avx2_kernels, CPU_AVX2},
+#endif
+#ifdef WEFT_HAS_NEON_I8MM
+    {&cpu_neon_i8mm_kernels, CPU_DOT | CPU_I8MM},
+#endif
+#ifdef WEFT_HAS_NEON_DOT
+    {&cpu_neon_dot_kernels, CPU_DOT},
+#endif
+    {&cpu_portable_kernels, 0},
 };
 
 const cpu_kernels *cpu_choose_kernels(const char *name, weft_error *error)
 {
+    unsigned features = cpu_features();
     weft_text usable = {0};
     for (size_t i = 0; i < WEFT_COUNT(sets); i++) {
-        if (sets[i].runs_here && !sets[i].runs_here()) continue;
+        if (!cpu_has_all(features, sets[i].needs)) continue;
         if (!name || !*name || strcasecmp(name, sets[i].kernels->name) == 0) return sets[i].kernels;
         weft_text_add(&usable, "%s%s", usable.length ? ", " : "", sets[i].kernels->name);
     }

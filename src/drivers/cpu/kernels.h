@@ -144,6 +144,10 @@ typedef struct cpu_kernels {
 
 extern const cpu_kernels cpu_portable_kernels;
 extern const cpu_kernels cpu_avx2_kernels;
+extern const cpu_kernels cpu_avx_vnni_kernels;
+extern const cpu_kernels cpu_avx512_kernels;
+extern const cpu_kernels cpu_neon_dot_kernels;
+extern const cpu_kernels cpu_neon_i8mm_kernels;
 
 /* The set of that name, or for NULL the best that this processor runs. */
 const cpu_kernels *cpu_choose_kernels(const char *name, weft_error *error);

@@ -6,6 +6,9 @@
 
 enum { PANEL_VECTORS = CPU_PANEL / LANES };
 
+/* Vectors of rows that meet a tile of tokens at once. Their products take at most half of the registers. */
+enum { TILE_VECTORS = REGISTERS > 16 && PANEL_VECTORS >= 4 ? 4 : 2 };
+
 typedef struct decoded_group {
     words codes[STEPS];
     group_factors factors;
@@ -21,6 +24,11 @@ typedef struct group_weights {
     const uint8_t *next, *second_next;
     int next_lines;
 } group_weights;
+
+INLINE void forget_memory(void)
+{
+    __asm__ volatile("" ::: "memory");
+}
 
 INLINE place place_of(group_weights weights, int vector)
 {
@@ -105,6 +113,8 @@ INLINE void multiply_group(weight_format format, int vectors, int tokens, group_
     int parts = parts_of(style);
     UNROLL
     for (int part = 0; part < parts; part++) {
+        /* So many sums cannot stay in registers from one part to the next. */
+        if (part && vectors * tokens > 8) forget_memory();
         words products[CPU_TILE][PANEL_VECTORS];
         UNROLL
         for (int token = 0; token < tokens; token++) {
@@ -136,5 +146,21 @@ INLINE void multiply_group(weight_format format, int vectors, int tokens, group_
         }
     }
 }
+
+#if !MATRICES
+/* Readies a group's codes for many tokens. After this only multiply_arranged can read them. */
+INLINE void arrange_codes(code_style style, words codes[STEPS])
+{
+    (void)style;
+    (void)codes;
+}
+
+/* Gives the bits that multiply_group would have. */
+INLINE void multiply_arranged(weight_format format, int tokens, group_weights weights,
+                              const cpu_activations *activations, floats *sums)
+{
+    multiply_group(format, TILE_VECTORS, tokens, weights, activations, sums);
+}
+#endif
 
 #endif

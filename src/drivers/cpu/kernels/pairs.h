@@ -16,7 +16,7 @@ INLINE four_words starts_for(eight_shorts sums)
     return (four_words)(sums * (eight_shorts){-8, -8, -16, -16, -32, -32, -32, -32});
 }
 
-INLINE words codes_for(const int8_t codes[CPU_GROUP], int step)
+INLINE words codes_for(const int8_t *codes, int step)
 {
     return broadcast_word(codes + 4 * step);
 }

@@ -18,11 +18,6 @@ INLINE const void *opaque(const void *pointer)
     return pointer;
 }
 
-INLINE void forget_memory(void)
-{
-    __asm__ volatile("" ::: "memory");
-}
-
 /* Decodes a block's factors to `first` and on, `stride` bytes apart. Together they share much of the work. */
 INLINE void decode_factors(weight_format format, const uint8_t *block, int row, group_factors *first, size_t stride)
 {
@@ -111,19 +106,19 @@ INLINE void multiply_tile(weight_format format, int tokens, int lines, const dec
                           const cpu_activations *activations, floats *sums, trickle *ahead)
 {
     for (int64_t group = 0; group < groups; group++, ahead->next += ahead->step) {
-        group_weights weights = {true, &decoded[2 * group], .next = ahead->next, .second_next = ahead->next + ahead->apart, .next_lines = lines};
-        multiply_group(format, 2, tokens, weights, &activations[group * tokens], sums);
+        group_weights weights = {true, &decoded[TILE_VECTORS * group], .next = ahead->next, .second_next = ahead->next + ahead->apart, .next_lines = lines};
+        multiply_arranged(format, tokens, weights, &activations[group * tokens], sums);
         /* The sums do not fit in registers beside the products. Without this they would be both stored and spilled. */
         forget_memory();
     }
 }
 
-/* Two vectors of rows, decoded for a chunk of groups, times every token. */
+/* TILE_VECTORS of rows, decoded for a chunk of groups, times every token. */
 INLINE void multiply_chunk(weight_format format, const cpu_quantized_product *product, const decoded_group *decoded,
                            int64_t first_group, int64_t groups, floats *sums, trickle *ahead)
 {
     /* For each of two streams, when there is one tile. */
-    const int lines = (format.block_bytes * LANES / format.groups + CACHE_LINE - 1) / CACHE_LINE;
+    const int lines = (format.block_bytes * LANES * TILE_VECTORS / 2 / format.groups + CACHE_LINE - 1) / CACHE_LINE;
     for (int64_t token = 0; token < product->tokens; token += CPU_TILE) {
         int64_t tokens = weft_min(CPU_TILE, product->tokens - token);
         const cpu_activations *tile = product->activations + token * product->all_groups + first_group * tokens;
@@ -138,22 +133,23 @@ INLINE void multiply_chunk(weight_format format, const cpu_quantized_product *pr
 
 INLINE void decode_block(weight_format format, const uint8_t *block, int row, decoded_group *decoded)
 {
-    decode_factors(format, block, row, &decoded->factors, 2 * sizeof *decoded);
+    decode_factors(format, block, row, &decoded->factors, TILE_VECTORS * sizeof *decoded);
     ROLLED
     for (int group = 0; group < format.groups; group++) {
         words codes[STEPS];
         UNROLL
         for (int step = 0; step < STEPS; step++) codes[step] = format.codes((place){block, row, group}, step);
+        arrange_codes(format.style, codes);
         UNROLL
-        for (int step = 0; step < STEPS; step++) decoded[2 * group].codes[step] = codes[step];
+        for (int step = 0; step < STEPS; step++) decoded[TILE_VECTORS * group].codes[step] = codes[step];
     }
 }
 
 INLINE void multiply_many_tokens(weight_format format, const cpu_quantized_product *product)
 {
     const int64_t group_bytes = format.block_bytes * CPU_PANEL / format.groups;
-    const int64_t passes = product->panels * PANEL_VECTORS / 2 * weft_ceil_div(product->tokens, CPU_TILE);
-    decoded_group decoded[2 * CHUNK_GROUPS];
+    const int64_t passes = product->panels * PANEL_VECTORS / TILE_VECTORS * weft_ceil_div(product->tokens, CPU_TILE);
+    decoded_group decoded[TILE_VECTORS * CHUNK_GROUPS];
     for (int64_t done = 0; done < product->groups; done += CHUNK_GROUPS) {
         int64_t groups = weft_min(CHUNK_GROUPS, product->groups - done);
         const uint8_t *chunk = product->panel + done * group_bytes;
@@ -163,11 +159,11 @@ INLINE void multiply_many_tokens(weight_format format, const cpu_quantized_produ
                          weft_ceil_div(stream_bytes, passes), product->panels > 1 ? product->apart : groups * stream_bytes};
         for (int64_t panel = 0; panel < product->panels; panel++, chunk += product->apart) {
             floats *sums = (floats *)product->sums + panel * product->tokens * PANEL_VECTORS;
-            for (int vector = 0; vector < PANEL_VECTORS; vector += 2) {
+            for (int vector = 0; vector < PANEL_VECTORS; vector += TILE_VECTORS) {
                 for (int64_t first = 0; first < groups; first += format.groups)
-                    for (int side = 0; side < 2; side++)
+                    for (int side = 0; side < TILE_VECTORS; side++)
                         decode_block(format, chunk + first * group_bytes, (vector + side) * LANES,
-                                     &decoded[2 * first + side]);
+                                     &decoded[TILE_VECTORS * first + side]);
                 multiply_chunk(format, product, decoded, product->first_group + done, groups, sums + vector, &ahead);
             }
         }

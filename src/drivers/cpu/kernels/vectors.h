@@ -31,6 +31,11 @@ enum {
     STREAM_AHEAD = 960, /* bytes between what is read and what is fetched; farther upsets the processor's own fetching */
 };
 
+/* Whether a set has a matrix instruction. It then defines add_matrix_product, and the last two functions of group.h. */
+#ifndef MATRICES
+#define MATRICES 0
+#endif
+
 typedef float floats __attribute__((vector_size(4 * LANES)));
 typedef int32_t integers __attribute__((vector_size(4 * LANES)));
 typedef uint32_t words __attribute__((vector_size(4 * LANES)));
@@ -131,7 +136,7 @@ INLINE void store_split_halves(words x, void *low, void *high);
 /* A group's `starts`, from the sums of its codes: two lanes each for all, all again, the front half and the back. */
 INLINE four_words starts_for(eight_shorts sums);
 /* A token's codes, as add_step wants them. Step i is codes 4 i to 4 i + 3. */
-INLINE words codes_for(const int8_t codes[CPU_GROUP], int step);
+INLINE words codes_for(const int8_t *codes, int step);
 /* Adds to each lane's running sum the products of its four weights and the step's codes. Weights are under 64 unless
  * they are `full` bytes. */
 INLINE words add_step(bool full, words sums, words weights, words codes, int step);
