@@ -87,7 +87,8 @@ static void quantize(const float *x, int64_t groups, cpu_activations *activation
 
 INLINE words start_of(code_style style, const cpu_activations *activations, int part)
 {
-    if (style == SIGNED && SIGNED_OFFSET) return broadcast_word(activations->starts[CPU_START_8]) * (SIGNED_OFFSET / 8);
+    if (style == SIGNED && SIGNED_OFFSET > 0)
+        return broadcast_word(activations->starts[CPU_START_8]) * (SIGNED_OFFSET / 8);
     if (style == SHIFTED || style == SHIFTED_HALVES || style == SIGNED) return (words){0};
     if (style == OFFSET_32_HALVES) return broadcast_word(activations->starts[CPU_START_32_FRONT + part]);
     return broadcast_word(activations->starts[style == OFFSET_8 ? CPU_START_8 : CPU_START_16]);
