@@ -4,11 +4,10 @@ import argparse
 import json
 import sys
 from dataclasses import dataclass
-from pathlib import Path
 from statistics import median
 
-from compare import BUILD, Finished, ProgramError, read_into_cache, seeded_model
-from speed.programs import Weft
+from compare import Finished, ProgramError, read_into_cache, seeded_model
+from speed.programs import Weft, add_path_flags
 
 
 @dataclass(frozen=True)
@@ -110,9 +109,7 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--depth", type=int, default=800, help="the context that grows tenfold")
     parser.add_argument("--rounds", type=int, default=3, help="turns for each job")
     parser.add_argument("-t", "--threads", type=int, default=2, help="unless they are swept")
-    parser.add_argument("--weft", type=Path, default=BUILD / "weft", help="the program")
-    parser.add_argument("--writer", type=Path, default=BUILD / "seeded-model", help="what writes seeded models")
-    parser.add_argument("--folder", type=Path, default=BUILD / "models", help="where seeded models are kept")
+    add_path_flags(parser)
     arguments = parser.parse_args()
     if arguments.rounds < 2 or arguments.depth < 1:
         parser.error("--rounds must be at least 2, and --depth at least 1")

@@ -14,7 +14,7 @@ from pathlib import Path
 from compare import BUILD, ProgramError, read_into_cache, seeded_model
 from speed.cases import CASES, Case
 from speed.chart import chart
-from speed.programs import IK, LLAMA_CPP, WEFT, Figures, Peer, Weft
+from speed.programs import IK, LLAMA_CPP, WEFT, Figures, Peer, Weft, add_path_flags
 from speed.report import Record, markdown, results_of
 
 
@@ -124,9 +124,7 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--rounds", type=int, default=5, help="turns for each program")
     parser.add_argument("-t", "--threads", type=int, default=2, help="for each program")
     parser.add_argument("--shape", help="in place of every case's own, such as 4M for a quick trial")
-    parser.add_argument("--weft", type=Path, default=BUILD / "weft", help="the program")
-    parser.add_argument("--writer", type=Path, default=BUILD / "seeded-model", help="what writes seeded models")
-    parser.add_argument("--folder", type=Path, default=BUILD / "models", help="where seeded models are kept")
+    add_path_flags(parser)
     arguments = parser.parse_args()
     if arguments.rounds < 1 or arguments.threads < 1:
         parser.error("--rounds and --threads must be at least 1")

@@ -1,5 +1,6 @@
 """How each program is called for a case, at its best flags, and how its answer is read."""
 
+import argparse
 import json
 import math
 from collections.abc import Iterable
@@ -8,7 +9,7 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Any
 
-from compare import Finished, ProgramError, run
+from compare import BUILD, Finished, ProgramError, run
 
 from speed.cases import Case, Row
 
@@ -36,6 +37,12 @@ BEST_FLAGS = {
 }
 
 Figures = dict[str, dict[str, float]]  # by row: "speed", or "seconds" and "peak_bytes"; for weft also its work
+
+
+def add_path_flags(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--weft", type=Path, default=BUILD / "weft", help="the program")
+    parser.add_argument("--writer", type=Path, default=BUILD / "seeded-model", help="what writes seeded models")
+    parser.add_argument("--folder", type=Path, default=BUILD / "models", help="where seeded models are kept")
 
 
 def listed(numbers: Iterable[int]) -> str:
