@@ -18,8 +18,9 @@
 /* One of the two lengths is 0. */
 typedef struct test {
     int64_t prompt, generation, depth, sequences;
-    double mean, deviation;      /* in tokens a second, of all sequences together */
-    double bytes, multiply_adds; /* for each of those tokens, if they were counted */
+    double mean, deviation;            /* in tokens a second, of all sequences together */
+    double bytes, multiply_adds;       /* for each of those tokens, if they were counted */
+    double of_reads, of_multiply_adds; /* then also its shares of the ceilings */
     char name[48];
 } test;
 
@@ -90,8 +91,7 @@ static void print_json(const bench_state *state, const test *result)
     if (state->counting)
         printf(",\n   \"token_bytes\": %.0f, \"token_multiply_adds\": %.0f, \"share_bytes\": %.6f, "
                "\"share_multiply_adds\": %.6f",
-               result->bytes, result->multiply_adds, result->mean * result->bytes / state->ceilings->bytes,
-               result->mean * result->multiply_adds / state->ceilings->multiply_adds);
+               result->bytes, result->multiply_adds, result->of_reads, result->of_multiply_adds);
     putchar('}');
 }
 
@@ -126,9 +126,7 @@ static void print_row(const bench_state *state, const test *result)
     printf("| %-8s | %10s | %-20s | %7s | %7s | %5" PRId64 " | %16s | %9.2f ± %7.2f |", model->architecture,
            cli_format_bytes(model->weight_bytes).text, cli_describe_layers(plan).text, offload, threads,
            state->arguments.batch, result->name, result->mean, result->deviation);
-    if (state->counting)
-        printf(" %7.1f%% | %15.1f%% |", 100 * result->mean * result->bytes / state->ceilings->bytes,
-               100 * result->mean * result->multiply_adds / state->ceilings->multiply_adds);
+    if (state->counting) printf(" %7.1f%% | %15.1f%% |", 100 * result->of_reads, 100 * result->of_multiply_adds);
     else if (state->ceilings) printf(" %8s | %16s |", "-", "-");
     putchar('\n');
 }
@@ -212,6 +210,8 @@ static weft_status count_work(bench_state *state, test *result, weft_error *erro
     WEFT_TRY(run_test(state, state->counting, result, error));
     result->bytes = state->work.bytes / tokens_of(result);
     result->multiply_adds = state->work.multiply_adds / tokens_of(result);
+    result->of_reads = result->mean * result->bytes / state->ceilings->bytes;
+    result->of_multiply_adds = result->mean * result->multiply_adds / state->ceilings->multiply_adds;
     return WEFT_OK;
 }
 
@@ -226,7 +226,7 @@ static weft_status measure(bench_state *state, test result, weft_error *error)
         reloads = info->reloads;
         WEFT_TRY(time_test(state, &result, error));
     }
-    if (state->counting) WEFT_TRY(count_work(state, &result, error));
+    if (state->ceilings && state->counting) WEFT_TRY(count_work(state, &result, error));
     if (wants_json(state)) print_json(state, &result);
     else print_row(state, &result);
     state->printed++;

@@ -15,11 +15,11 @@ enum {
     LEAST_PIECES = 512, /* several times any cache that a few cores can reach */
     THREAD_PIECES = 32, /* and more where there are many */
     FAR_AHEAD = 2048,   /* in bytes */
-    THREAD_TASKS = 128, /* of multiplying; small ones keep cores of unequal speed busy to the end */
-    TASK_PASSES = 256,
+    THREAD_TASKS = 64,  /* of multiplying; small ones keep cores of unequal speed busy to the end */
+    TASK_PASSES = 64,
 };
 
-static const double seconds_of_reading = 0.6, seconds_of_multiplying = 0.2;
+static const double seconds_of_reading = 0.6, seconds_of_multiplying = 0.2, most_seconds = 2;
 
 /* Which is fastest depends on the processor's prefetchers. */
 static const struct {
@@ -58,17 +58,18 @@ static void multiply(const void *argument, int64_t task, int thread)
     job->cpu->kernels->only_multiply(job->way, job->operands, TASK_PASSES, &(uint32_t){0});
 }
 
-/* The most tasks a second, of `ways` that take turns. */
+/* The most tasks a second, of `ways` that take turns. Each gets a turn, unless the machine is very slow. */
 static double best_rate(trial *job, size_t ways, int64_t tasks, weft_task_function *function, double seconds)
 {
-    double least = INFINITY, deadline = weft_seconds() + seconds;
-    do {
-        for (job->way = 0; job->way < ways; job->way++) {
-            double start = weft_seconds();
-            weft_pool_run(job->cpu->pool, tasks, function, job);
-            least = fmin(least, weft_seconds() - start);
-        }
-    } while (weft_seconds() < deadline);
+    double least = INFINITY, spent = 0;
+    for (size_t turn = 0; spent < (turn < ways ? most_seconds : seconds); turn++) {
+        job->way = turn % ways;
+        double start = weft_seconds();
+        weft_pool_run(job->cpu->pool, tasks, function, job);
+        double taken = weft_seconds() - start;
+        least = fmin(least, taken);
+        spent += taken;
+    }
     return (double)tasks / least;
 }
 
