@@ -18,7 +18,13 @@
 #else
 #define INLINE static inline
 #endif
+/* Given a number, Clang unrolls a template before it is inlined, and leaves a loop for the remainder. */
+#ifdef __clang__
+#define UNROLL _Pragma("clang loop unroll(full)")
+#pragma clang diagnostic ignored "-Wpass-failed" /* Sanitizers keep some loops from being unrolled. */
+#else
 #define UNROLL _Pragma("GCC unroll 16")
+#endif
 #define ROLLED _Pragma("GCC unroll 1")
 
 /* What a set wants added to each signed weight's code as it is decoded: 0, or 128, which makes it unsigned. */
