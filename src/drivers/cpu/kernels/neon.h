@@ -8,6 +8,15 @@
 
 #include <arm_neon.h>
 
+/* Keeps products in the order written. Clang would rather finish one sum at a time, and spill the operands. */
+INLINE words pinned(int32x4_t sums)
+{
+#ifdef __clang__
+    __asm__ volatile("" : "+w"(sums));
+#endif
+    return (words)sums;
+}
+
 INLINE floats multiply_add(floats a, floats b, floats c)
 {
     return vfmaq_f32(c, a, b);
@@ -77,10 +86,10 @@ INLINE words add_step(bool full, words sums, words weights, words codes, int ste
 {
     (void)full;
     switch (step % 4) {
-    case 0: return (words)vdotq_laneq_s32((int32x4_t)sums, (int8x16_t)weights, (int8x16_t)codes, 0);
-    case 1: return (words)vdotq_laneq_s32((int32x4_t)sums, (int8x16_t)weights, (int8x16_t)codes, 1);
-    case 2: return (words)vdotq_laneq_s32((int32x4_t)sums, (int8x16_t)weights, (int8x16_t)codes, 2);
-    default: return (words)vdotq_laneq_s32((int32x4_t)sums, (int8x16_t)weights, (int8x16_t)codes, 3);
+    case 0: return pinned(vdotq_laneq_s32((int32x4_t)sums, (int8x16_t)weights, (int8x16_t)codes, 0));
+    case 1: return pinned(vdotq_laneq_s32((int32x4_t)sums, (int8x16_t)weights, (int8x16_t)codes, 1));
+    case 2: return pinned(vdotq_laneq_s32((int32x4_t)sums, (int8x16_t)weights, (int8x16_t)codes, 2));
+    default: return pinned(vdotq_laneq_s32((int32x4_t)sums, (int8x16_t)weights, (int8x16_t)codes, 3));
     }
 }
 

@@ -8,7 +8,7 @@
 /* The lanes are the first token by each row, and then the second. */
 INLINE words add_matrix_product(words sums, words two_rows, words two_tokens)
 {
-    return (words)vmmlaq_s32((int32x4_t)sums, (int8x16_t)two_tokens, (int8x16_t)two_rows);
+    return pinned(vmmlaq_s32((int32x4_t)sums, (int8x16_t)two_tokens, (int8x16_t)two_rows));
 }
 
 /* The first or the second 64 bits of each. */
