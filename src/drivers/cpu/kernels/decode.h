@@ -15,15 +15,17 @@ typedef struct group_factors {
 } group_factors;
 
 /* How codes become weights. */
-typedef enum code_style {
-    OFFSET_8,          /* scale * (code - 8) */
-    OFFSET_16,         /* scale * (code - 16) */
-    SHIFTED,           /* scale * code + shift */
-    OFFSET_16_SHIFTED, /* scale * (code - 16) + shift */
-    OFFSET_32_HALVES,  /* scale * (code - 32), with a scale for each 16 */
-    SHIFTED_HALVES,    /* scale * code + shift, with both for each 16 */
-    SIGNED             /* scale * code */
-} code_style;
+#define CODE_STYLES(X) \
+    X(OFFSET_8)          /* scale * (code - 8) */ \
+    X(OFFSET_16)         /* scale * (code - 16) */ \
+    X(SHIFTED)           /* scale * code + shift */ \
+    X(OFFSET_16_SHIFTED) /* scale * (code - 16) + shift */ \
+    X(OFFSET_32_HALVES)  /* scale * (code - 32), with a scale for each 16 */ \
+    X(SHIFTED_HALVES)    /* scale * code + shift, with both for each 16 */ \
+    X(SIGNED)            /* scale * (code - SIGNED_OFFSET), in full bytes */
+
+#define LIST_STYLE(style) style,
+typedef enum code_style { CODE_STYLES(LIST_STYLE) } code_style;
 
 /* The parts of a group that have factors of their own. */
 INLINE int parts_of(code_style style)

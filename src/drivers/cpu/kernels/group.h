@@ -138,13 +138,19 @@ INLINE void multiply_group(weight_format format, int vectors, int tokens, group_
                         add_step(style == SIGNED, products[token][vector], codes_of(format, weights, vector, step), codes, step);
             }
         }
+        /* Nothing is stored until all is read, or the factors would have to be loaded again for each token. */
+        floats results[CPU_TILE][PANEL_VECTORS];
         UNROLL
         for (int token = 0; token < tokens; token++) {
             UNROLL
-            for (int vector = 0; vector < vectors; vector++)
+            for (int vector = 0; vector < vectors; vector++) {
+                results[token][vector] = sums[token * PANEL_VECTORS + vector];
                 add_total(style, part, factors_of(format, weights, vector), &activations[token],
-                          total_of(style == SIGNED, products[token][vector]), &sums[token * PANEL_VECTORS + vector]);
+                          total_of(style == SIGNED, products[token][vector]), &results[token][vector]);
+            }
         }
+        UNROLL
+        for (int i = 0; i < tokens * vectors; i++) sums[i / vectors * PANEL_VECTORS + i % vectors] = results[i / vectors][i % vectors];
     }
 }
 

@@ -63,7 +63,8 @@ INLINE void stream_group(weight_format format, int tokens, place at, const uint8
                          const cpu_activations *activations, floats *sums)
 {
     /* Half of the registers are for products. */
-    const int vectors = 2 * tokens * PANEL_VECTORS <= REGISTERS ? PANEL_VECTORS : (PANEL_VECTORS + 1) / 2;
+    const int fitting = REGISTERS / 2 / (tokens == 3 ? 4 : tokens);
+    const int vectors = fitting < PANEL_VECTORS ? fitting : PANEL_VECTORS;
     const int fetched = fetched_with_group(format) * vectors / PANEL_VECTORS;
     ROLLED
     for (int vector = 0; vector < PANEL_VECTORS; vector += vectors, at.row += vectors * LANES, next += fetched) {
@@ -102,34 +103,56 @@ typedef struct trickle {
     int64_t apart; /* from the second stream */
 } trickle;
 
-INLINE void multiply_tile(weight_format format, int tokens, int lines, const decoded_group *decoded, int64_t groups,
+INLINE void multiply_tile(code_style style, int tokens, int lines, const decoded_group *decoded, int64_t groups,
                           const cpu_activations *activations, floats *sums, trickle *ahead)
 {
     for (int64_t group = 0; group < groups; group++, ahead->next += ahead->step) {
-        group_weights weights = {true, &decoded[TILE_VECTORS * group], .next = ahead->next, .second_next = ahead->next + ahead->apart, .next_lines = lines};
-        multiply_arranged(format, tokens, weights, &activations[group * tokens], sums);
+        group_weights weights = {true, &decoded[TILE_VECTORS * group], .next = ahead->next,
+                                 .second_next = ahead->next + ahead->apart, .next_lines = lines};
+        multiply_arranged((weight_format){.style = style}, tokens, weights, &activations[group * tokens], sums);
         /* The sums do not fit in registers beside the products. Without this they would be both stored and spilled. */
         forget_memory();
     }
 }
 
-/* TILE_VECTORS of rows, decoded for a chunk of groups, times every token. */
-INLINE void multiply_chunk(weight_format format, const cpu_quantized_product *product, const decoded_group *decoded,
-                           int64_t first_group, int64_t groups, floats *sums, trickle *ahead)
+/* TILE_VECTORS of rows, decoded for some groups. */
+typedef struct decoded_chunk {
+    decoded_group groups[TILE_VECTORS * CHUNK_GROUPS];
+    int64_t first_group;
+    int64_t count;
+} decoded_chunk;
+
+INLINE void multiply_chunk(code_style style, const cpu_quantized_product *product, const decoded_chunk *chunk,
+                           floats *sums, trickle *fetched)
 {
-    /* For each of two streams, when there is one tile. */
-    const int lines = (format.block_bytes * LANES * TILE_VECTORS / 2 / format.groups + CACHE_LINE - 1) / CACHE_LINE;
-    for (int64_t token = 0; token < product->tokens; token += CPU_TILE) {
+    /* Enough for each of the two places when there are only two tiles, and a weight takes a byte or six bits. */
+    const int lines = ((style == SIGNED ? 34 : 28) * LANES * TILE_VECTORS / 4 + CACHE_LINE - 1) / CACHE_LINE;
+    const decoded_group *decoded = chunk->groups;
+    const int64_t groups = chunk->count;
+    trickle ahead = *fetched;
+    for (int64_t token = 0; token < product->tokens; token += CPU_TILE, sums += CPU_TILE * PANEL_VECTORS) {
         int64_t tokens = weft_min(CPU_TILE, product->tokens - token);
-        const cpu_activations *tile = product->activations + token * product->all_groups + first_group * tokens;
-        floats *tile_sums = sums + token * PANEL_VECTORS;
-        if (tokens == 1) multiply_tile(format, 1, lines, decoded, groups, tile, tile_sums, ahead);
-        else if (tokens == 2) multiply_tile(format, 2, lines, decoded, groups, tile, tile_sums, ahead);
-        else if (tokens == 3) multiply_tile(format, 3, lines, decoded, groups, tile, tile_sums, ahead);
-        else if (ahead->step > CACHE_LINE) multiply_tile(format, CPU_TILE, lines, decoded, groups, tile, tile_sums, ahead);
-        else multiply_tile(format, CPU_TILE, 1, decoded, groups, tile, tile_sums, ahead);
+        const cpu_activations *tile = product->activations + token * product->all_groups + chunk->first_group * tokens;
+        if (tokens == 1) multiply_tile(style, 1, lines, decoded, groups, tile, sums, &ahead);
+        else if (tokens == 2) multiply_tile(style, 2, lines, decoded, groups, tile, sums, &ahead);
+        else if (tokens == 3) multiply_tile(style, 3, lines, decoded, groups, tile, sums, &ahead);
+        else if (ahead.step > CACHE_LINE) multiply_tile(style, CPU_TILE, lines, decoded, groups, tile, sums, &ahead);
+        else multiply_tile(style, CPU_TILE, 1, decoded, groups, tile, sums, &ahead);
     }
+    *fetched = ahead;
 }
+
+/* Types of one style share this. Inlined, it would also lose registers to the masks of the decoding around it. */
+#define DEFINE_CHUNK(style) \
+    __attribute__((noinline)) static void multiply_chunk_##style(const cpu_quantized_product *product, const decoded_chunk *chunk, floats *sums, trickle *fetched) \
+    { \
+        multiply_chunk(style, product, chunk, sums, fetched); \
+    }
+#define LIST_CHUNK(style) multiply_chunk_##style,
+
+CODE_STYLES(DEFINE_CHUNK)
+
+static void (*const multiply_chunk_by_style[])(const cpu_quantized_product *, const decoded_chunk *, floats *, trickle *) = {CODE_STYLES(LIST_CHUNK)};
 
 INLINE void decode_block(weight_format format, const uint8_t *block, int row, decoded_group *decoded)
 {
@@ -149,9 +172,11 @@ INLINE void multiply_many_tokens(weight_format format, const cpu_quantized_produ
 {
     const int64_t group_bytes = format.block_bytes * CPU_PANEL / format.groups;
     const int64_t passes = product->panels * PANEL_VECTORS / TILE_VECTORS * weft_ceil_div(product->tokens, CPU_TILE);
-    decoded_group decoded[TILE_VECTORS * CHUNK_GROUPS];
+    decoded_chunk decoded;
     for (int64_t done = 0; done < product->groups; done += CHUNK_GROUPS) {
         int64_t groups = weft_min(CHUNK_GROUPS, product->groups - done);
+        decoded.first_group = product->first_group + done;
+        decoded.count = groups;
         const uint8_t *chunk = product->panel + done * group_bytes;
         /* The passes over this chunk fetch the next: of both panels, or in two halves of the only one. */
         int64_t stream_bytes = group_bytes * product->panels / 2;
@@ -163,8 +188,8 @@ INLINE void multiply_many_tokens(weight_format format, const cpu_quantized_produ
                 for (int64_t first = 0; first < groups; first += format.groups)
                     for (int side = 0; side < TILE_VECTORS; side++)
                         decode_block(format, chunk + first * group_bytes, (vector + side) * LANES,
-                                     &decoded[TILE_VECTORS * first + side]);
-                multiply_chunk(format, product, decoded, product->first_group + done, groups, sums + vector, &ahead);
+                                     &decoded.groups[TILE_VECTORS * first + side]);
+                multiply_chunk_by_style[format.style](product, &decoded, sums + vector, &ahead);
             }
         }
     }
