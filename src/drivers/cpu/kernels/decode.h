@@ -15,13 +15,13 @@ typedef struct group_factors {
 } group_factors;
 
 /* How codes become weights. */
-#define CODE_STYLES(X) \
-    X(OFFSET_8)          /* scale * (code - 8) */ \
-    X(OFFSET_16)         /* scale * (code - 16) */ \
-    X(SHIFTED)           /* scale * code + shift */ \
-    X(OFFSET_16_SHIFTED) /* scale * (code - 16) + shift */ \
-    X(OFFSET_32_HALVES)  /* scale * (code - 32), with a scale for each 16 */ \
-    X(SHIFTED_HALVES)    /* scale * code + shift, with both for each 16 */ \
+#define CODE_STYLES(X)                                                                                                 \
+    X(OFFSET_8)          /* scale * (code - 8) */                                                                      \
+    X(OFFSET_16)         /* scale * (code - 16) */                                                                     \
+    X(SHIFTED)           /* scale * code + shift */                                                                    \
+    X(OFFSET_16_SHIFTED) /* scale * (code - 16) + shift */                                                             \
+    X(OFFSET_32_HALVES)  /* scale * (code - 32), with a scale for each 16 */                                           \
+    X(SHIFTED_HALVES)    /* scale * code + shift, with both for each 16 */                                             \
     X(SIGNED)            /* scale * (code - SIGNED_OFFSET), in full bytes */
 
 #define LIST_STYLE(style) style,
@@ -180,7 +180,7 @@ INLINE group_factors factors_of_mxfp4(place at)
 
 /* ---- Blocks of 256 ---- */
 
-#define TURNED(type, name, field) (size_t)cpu_packed_place(type, offsetof(weft_block_##name, field))
+#define TURNED(type, name, field) (size_t) cpu_packed_place(type, offsetof(weft_block_##name, field))
 
 /* `four_scales` has a signed byte for each half of an even group and of the one after it. */
 INLINE group_factors scaled_halves(floats scale, words four_scales, int group)
@@ -199,16 +199,21 @@ INLINE words gathered_codes(int bits, const void *first_word, int64_t stride, in
     UNROLL
     for (int i = 0; i < CPU_PACKED_PIECES; i++) {
         cpu_code_piece piece = cpu_packed_pieces[bits][step][i];
-        if (piece.mask) codes ^= CPU_SHIFTED(load_words((const uint8_t *)first_word + piece.word * stride), piece.shift);
+        if (piece.mask)
+            codes ^= CPU_SHIFTED(load_words((const uint8_t *)first_word + piece.word * stride), piece.shift);
     }
     return codes & cpu_code_mask(bits);
 }
 
-#define DEFINE_K_CODES(type, name) \
-    INLINE words codes_of_##name(place at, int step) \
-    { \
-        cpu_code_field field = cpu_code_field_of(type); \
-        return gathered_codes(field.bits, at.block + ((int)sizeof(weft_block_##name) - 4 * field.bits * (CPU_K_GROUPS - at.group)) * CPU_PANEL + at.row * 4, 4 * CPU_PANEL, step); \
+#define DEFINE_K_CODES(type, name)                                                                                     \
+    INLINE words codes_of_##name(place at, int step)                                                                   \
+    {                                                                                                                  \
+        cpu_code_field field = cpu_code_field_of(type);                                                                \
+        return gathered_codes(                                                                                         \
+            field.bits,                                                                                                \
+            at.block + ((int)sizeof(weft_block_##name) - 4 * field.bits * (CPU_K_GROUPS - at.group)) * CPU_PANEL +     \
+                at.row * 4,                                                                                            \
+            4 * CPU_PANEL, step);                                                                                      \
     }
 
 DEFINE_K_CODES(WEFT_Q2_K, q2_k)
@@ -242,7 +247,8 @@ INLINE group_factors factors_of_q3_k(place at)
 INLINE group_factors factors_of_q4_k(place at)
 {
     const size_t packed = offsetof(weft_block_q4_k, packed_scales);
-    floats factors[2] = {halves_at(at, offsetof(weft_block_q4_k, scale)), -halves_at(at, offsetof(weft_block_q4_k, minimum_scale))};
+    floats factors[2] = {halves_at(at, offsetof(weft_block_q4_k, scale)),
+                         -halves_at(at, offsetof(weft_block_q4_k, minimum_scale))};
     UNROLL
     for (int i = 0; i < 2; i++) {
         words own = words_at(at, packed, i);

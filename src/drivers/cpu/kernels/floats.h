@@ -57,7 +57,8 @@ INLINE void add_outer_product(weft_type type, int rows, int vectors, const float
 INLINE void multiply_float_tile(weft_type type, int rows, int vectors, const cpu_float_product *product, int64_t row,
                                 int64_t column, fetcher *ahead)
 {
-    const int64_t a_stride = product->a_stride, b_step = product->b_stride * bytes_of(type), c_stride = product->c_stride;
+    const int64_t a_stride = product->a_stride, b_step = product->b_stride * bytes_of(type),
+                  c_stride = product->c_stride;
     const float *a = product->a + row * a_stride;
     const uint8_t *b = (const uint8_t *)product->b + column * bytes_of(type);
     float *c = product->c + row * c_stride + column;
@@ -65,8 +66,7 @@ INLINE void multiply_float_tile(weft_type type, int rows, int vectors, const cpu
     floats sums[MOST_ROWS][4];
     UNROLL
     for (int i = 0; i < rows; i++) UNROLL
-    for (int j = 0; j < vectors; j++)
-        sums[i][j] = product->overwrite ? splat(0) : load(c + i * c_stride + j * LANES);
+    for (int j = 0; j < vectors; j++) sums[i][j] = product->overwrite ? splat(0) : load(c + i * c_stride + j * LANES);
     for (int64_t left = product->depth / 2; left > 0; left--, a += 2, b += 2 * b_step, own.next += own.step) {
         __builtin_prefetch(own.next);
         add_outer_product(type, rows, vectors, a, a_stride, b, sums);

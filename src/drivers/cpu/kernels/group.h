@@ -10,7 +10,11 @@ enum { PANEL_VECTORS = CPU_PANEL / LANES };
 enum { TILE_VECTORS = REGISTERS > 16 && PANEL_VECTORS >= 4 ? 4 : 2 };
 
 typedef struct decoded_group {
+#ifdef ARRANGED_WORDS
+    words codes[ARRANGED_WORDS];
+#else
     words codes[STEPS];
+#endif
     group_factors factors;
 } decoded_group;
 
@@ -20,7 +24,8 @@ typedef struct group_weights {
     const decoded_group *decoded; /* [vectors] */
     place at;
     const group_factors *factors; /* [vectors], decoded ahead for blocks of several groups */
-    /* Cache lines to fetch, for decoded groups at two places. They are spread over the steps, as a burst would stall. */
+    /* Cache lines to fetch, for decoded groups at two places. They are spread over the steps, as a burst would stall.
+     */
     const uint8_t *next, *second_next;
     int next_lines;
 } group_weights;
@@ -101,9 +106,27 @@ INLINE void add_total(code_style style, int part, group_factors factors, const c
     floats whole = to_floats(total);
     floats scale = factors.scales[part] * activations->scale;
     float sum_of_part = part ? activations->front_sum : activations->sum;
-    if (is_shifted(style))
-        *sum = multiply_add(factors.shifts[part], splat(sum_of_part), *sum);
+    if (is_shifted(style)) *sum = multiply_add(factors.shifts[part], splat(sum_of_part), *sum);
     *sum = multiply_add(whole, scale, *sum);
+}
+
+INLINE void add_totals(weight_format format, int part, int vectors, int tokens, group_weights weights,
+                       const cpu_activations *activations, words products[CPU_TILE][PANEL_VECTORS], floats *sums)
+{
+    /* Nothing is stored until all is read, or the factors would have to be loaded again for each token. */
+    floats results[CPU_TILE][PANEL_VECTORS];
+    UNROLL
+    for (int token = 0; token < tokens; token++) {
+        UNROLL
+        for (int vector = 0; vector < vectors; vector++) {
+            results[token][vector] = sums[token * PANEL_VECTORS + vector];
+            add_total(format.style, part, factors_of(format, weights, vector), &activations[token],
+                      total_of(format.style == SIGNED, products[token][vector]), &results[token][vector]);
+        }
+    }
+    UNROLL
+    for (int i = 0; i < tokens * vectors; i++)
+        sums[i / vectors * PANEL_VECTORS + i % vectors] = results[i / vectors][i % vectors];
 }
 
 /* sums[token * PANEL_VECTORS + vector] += weights[vector] times activations[token], for one group. */
@@ -134,32 +157,26 @@ INLINE void multiply_group(weight_format format, int vectors, int tokens, group_
                 words codes = codes_for(activations[token].codes, step);
                 UNROLL
                 for (int vector = 0; vector < vectors; vector++)
-                    products[token][vector] =
-                        add_step(style == SIGNED, products[token][vector], codes_of(format, weights, vector, step), codes, step);
+                    products[token][vector] = add_step(style == SIGNED, products[token][vector],
+                                                       codes_of(format, weights, vector, step), codes, step);
             }
         }
-        /* Nothing is stored until all is read, or the factors would have to be loaded again for each token. */
-        floats results[CPU_TILE][PANEL_VECTORS];
-        UNROLL
-        for (int token = 0; token < tokens; token++) {
-            UNROLL
-            for (int vector = 0; vector < vectors; vector++) {
-                results[token][vector] = sums[token * PANEL_VECTORS + vector];
-                add_total(style, part, factors_of(format, weights, vector), &activations[token],
-                          total_of(style == SIGNED, products[token][vector]), &results[token][vector]);
-            }
-        }
-        UNROLL
-        for (int i = 0; i < tokens * vectors; i++) sums[i / vectors * PANEL_VECTORS + i % vectors] = results[i / vectors][i % vectors];
+        add_totals(format, part, vectors, tokens, weights, activations, products, sums);
     }
 }
 
-#if !MATRICES
-/* Readies a group's codes for many tokens. After this only multiply_arranged can read them. */
-INLINE void arrange_codes(code_style style, words codes[STEPS])
+INLINE void keep_codes(const words codes[STEPS], decoded_group *group)
+{
+    UNROLL
+    for (int step = 0; step < STEPS; step++) group->codes[step] = codes[step];
+}
+
+#ifndef ARRANGED_WORDS
+/* Stores a group's codes for many tokens, in a form that only multiply_arranged need read. */
+INLINE void arrange_codes(code_style style, const words codes[STEPS], decoded_group *group)
 {
     (void)style;
-    (void)codes;
+    keep_codes(codes, group);
 }
 
 /* Gives the bits that multiply_group would have. */

@@ -1,6 +1,7 @@
 /* The kernels for 64-bit Arm with i8mm, which multiplies two tokens by two rows over eight columns at once. That pays
  * only for weights that are arranged once for many tokens; the others take the dot products. */
 #define MATRICES 1
+#define ARRANGED_WORDS STEPS
 #include "drivers/cpu/kernels/neon.h"
 
 #include "drivers/cpu/kernels/group.h"
@@ -19,7 +20,7 @@ INLINE words join_halves(int side, words a, words b)
 
 /* Each even step comes to hold eight columns of the first two rows, and the next step those of the last two. The codes
  * lose their offset too, so that sums start at zero. */
-INLINE void arrange_codes(code_style style, words codes[STEPS])
+INLINE void arrange_codes(code_style style, const words codes[STEPS], decoded_group *group)
 {
     static const int8_t offsets[SIGNED + 1] = {
         [OFFSET_8] = 8, [OFFSET_16] = 16, [OFFSET_16_SHIFTED] = 16, [OFFSET_32_HALVES] = 32};
@@ -27,7 +28,8 @@ INLINE void arrange_codes(code_style style, words codes[STEPS])
     for (int step = 0; step < STEPS; step += 2) {
         words rows[2] = {vzip1q_u32(codes[step], codes[step + 1]), vzip2q_u32(codes[step], codes[step + 1])};
         UNROLL
-        for (int side = 0; side < 2; side++) codes[step + side] = (words)((int8x16_t)rows[side] - offsets[style]);
+        for (int side = 0; side < 2; side++)
+            group->codes[step + side] = (words)((int8x16_t)rows[side] - offsets[style]);
     }
 }
 

@@ -60,9 +60,11 @@ INLINE void gather_codes(int bits, uint8_t *field, int64_t stride)
 }
 
 /* Some of the bytes of the block that starts at `block`, which stay together when it is turned. */
-INLINE void pack_run(weft_type type, const uint8_t *const rows[LANES], int64_t block, int at, int bytes, int granule, int64_t lane, int64_t width, uint8_t *packed)
+INLINE void pack_run(weft_type type, const uint8_t *const rows[LANES], int64_t block, int at, int bytes, int granule,
+                     int64_t lane, int64_t width, uint8_t *packed)
 {
-    pack_granules(rows, block + at, block + at + bytes, granule, lane, width, packed + (cpu_packed_place(type, at) - at) * width);
+    pack_granules(rows, block + at, block + at + bytes, granule, lane, width,
+                  packed + (cpu_packed_place(type, at) - at) * width);
 }
 
 INLINE void pack(weft_type type, const uint8_t *first_row, int64_t row_stride, int64_t count, int64_t bytes,
@@ -79,12 +81,15 @@ INLINE void pack(weft_type type, const uint8_t *first_row, int64_t row_stride, i
             continue;
         }
         for (int64_t block = 0; block < bytes; block += fields.narrow_bytes + fields.words_bytes) {
-            pack_run(type, rows, block, fields.narrow_at, fields.narrow_bytes, fields.narrow_granule, lane, width, packed);
+            pack_run(type, rows, block, fields.narrow_at, fields.narrow_bytes, fields.narrow_granule, lane, width,
+                     packed);
             /* Turning a block cuts its words in two. */
             int before = codes.bits ? codes.at + 4 * CPU_K_GROUPS * codes.bits - fields.words_at : fields.words_bytes;
             pack_run(type, rows, block, fields.words_at, before, 4, lane, width, packed);
             pack_run(type, rows, block, fields.words_at + before, fields.words_bytes - before, 4, lane, width, packed);
-            if (codes.bits) gather_codes(codes.bits, packed + (block + cpu_packed_place(type, codes.at)) * width + 4 * lane, 4 * width);
+            if (codes.bits)
+                gather_codes(codes.bits, packed + (block + cpu_packed_place(type, codes.at)) * width + 4 * lane,
+                             4 * width);
         }
     }
 }

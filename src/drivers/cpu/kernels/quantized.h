@@ -1,9 +1,10 @@
 /* Quantized weights times activations rounded to 8 bits.
  *
- * Up to a tile of tokens meets each weight once, so weights are decoded in registers as they stream in. More tokens share
- * a chunk that is decoded once into the L1 cache. Both go through multiply_group, so they give the same bits.
+ * Up to a tile of tokens meets each weight once, so weights are decoded in registers as they stream in. More tokens
+ * share a chunk that is decoded once into the L1 cache. Both go through multiply_group, so they give the same bits.
  *
- * Memory is fetched at two or three places in turn, since a core reads distant streams up to a third faster than one. */
+ * Memory is fetched at two or three places in turn, since a core reads distant streams up to a third faster than one.
+ */
 #ifndef WEFT_DRIVERS_CPU_KERNELS_QUANTIZED_H
 #define WEFT_DRIVERS_CPU_KERNELS_QUANTIZED_H
 
@@ -48,7 +49,8 @@ INLINE int fetched_with_factors(weight_format format)
     return format.block_bytes * CPU_PANEL - format.groups * fetched_with_group(format);
 }
 
-INLINE void stream_factors(weight_format format, const uint8_t *block, const uint8_t *next, group_factors (*factors)[PANEL_VECTORS])
+INLINE void stream_factors(weight_format format, const uint8_t *block, const uint8_t *next,
+                           group_factors (*factors)[PANEL_VECTORS])
 {
     const int fetched = fetched_with_factors(format) / PANEL_VECTORS;
     ROLLED
@@ -143,16 +145,18 @@ INLINE void multiply_chunk(code_style style, const cpu_quantized_product *produc
 }
 
 /* Types of one style share this. Inlined, it would also lose registers to the masks of the decoding around it. */
-#define DEFINE_CHUNK(style) \
-    __attribute__((noinline)) static void multiply_chunk_##style(const cpu_quantized_product *product, const decoded_chunk *chunk, floats *sums, trickle *fetched) \
-    { \
-        multiply_chunk(style, product, chunk, sums, fetched); \
+#define DEFINE_CHUNK(style)                                                                                            \
+    __attribute__((noinline)) static void multiply_chunk_##style(                                                      \
+        const cpu_quantized_product *product, const decoded_chunk *chunk, floats *sums, trickle *fetched)              \
+    {                                                                                                                  \
+        multiply_chunk(style, product, chunk, sums, fetched);                                                          \
     }
 #define LIST_CHUNK(style) multiply_chunk_##style,
 
 CODE_STYLES(DEFINE_CHUNK)
 
-static void (*const multiply_chunk_by_style[])(const cpu_quantized_product *, const decoded_chunk *, floats *, trickle *) = {CODE_STYLES(LIST_CHUNK)};
+static void (*const multiply_chunk_by_style[])(const cpu_quantized_product *, const decoded_chunk *, floats *,
+                                               trickle *) = {CODE_STYLES(LIST_CHUNK)};
 
 INLINE void decode_block(weight_format format, const uint8_t *block, int row, decoded_group *decoded)
 {
@@ -162,9 +166,7 @@ INLINE void decode_block(weight_format format, const uint8_t *block, int row, de
         words codes[STEPS];
         UNROLL
         for (int step = 0; step < STEPS; step++) codes[step] = format.codes((place){block, row, group}, step);
-        arrange_codes(format.style, codes);
-        UNROLL
-        for (int step = 0; step < STEPS; step++) decoded[TILE_VECTORS * group].codes[step] = codes[step];
+        arrange_codes(format.style, codes, &decoded[TILE_VECTORS * group]);
     }
 }
 
@@ -181,7 +183,8 @@ INLINE void multiply_many_tokens(weight_format format, const cpu_quantized_produ
         /* The passes over this chunk fetch the next: of both panels, or in two halves of the only one. */
         int64_t stream_bytes = group_bytes * product->panels / 2;
         trickle ahead = {product->next ? product->next + done * group_bytes : chunk + CHUNK_GROUPS * group_bytes,
-                         weft_ceil_div(stream_bytes, passes), product->panels > 1 ? product->apart : groups * stream_bytes};
+                         weft_ceil_div(stream_bytes, passes),
+                         product->panels > 1 ? product->apart : groups * stream_bytes};
         for (int64_t panel = 0; panel < product->panels; panel++, chunk += product->apart) {
             floats *sums = (floats *)product->sums + panel * product->tokens * PANEL_VECTORS;
             for (int vector = 0; vector < PANEL_VECTORS; vector += TILE_VECTORS) {

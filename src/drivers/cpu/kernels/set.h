@@ -42,21 +42,22 @@
 #define DEFINE_QUANTIZED(type, name, style, groups, ...)                                                               \
     static void multiply_##name(const cpu_quantized_product *product)                                                  \
     {                                                                                                                  \
-        multiply_quantized((weight_format){style, groups, sizeof(weft_block_##name), codes_of_##name, factors_of_##name}, product);         \
+        multiply_quantized(                                                                                            \
+            (weight_format){style, groups, sizeof(weft_block_##name), codes_of_##name, factors_of_##name}, product);   \
     }
 
 #define DEFINE_FLOATS(type, name, ...)                                                                                 \
     static void multiply_##name(const cpu_float_product *product)                                                      \
     {                                                                                                                  \
-        multiply_floats(type, product); \
-    } \
-    static void multiply_stream_##name(const cpu_stream_product *product) \
-    { \
-        multiply_stream(type, product); \
-    } \
-    static void multiply_transposed_##name(const cpu_float_product *product) \
-    { \
-        multiply_transposed(type, product);                                                                                \
+        multiply_floats(type, product);                                                                                \
+    }                                                                                                                  \
+    static void multiply_stream_##name(const cpu_stream_product *product)                                              \
+    {                                                                                                                  \
+        multiply_stream(type, product);                                                                                \
+    }                                                                                                                  \
+    static void multiply_transposed_##name(const cpu_float_product *product)                                           \
+    {                                                                                                                  \
+        multiply_transposed(type, product);                                                                            \
     }
 
 QUANTIZED_TYPES(DEFINE_PACK)
@@ -64,10 +65,11 @@ QUANTIZED_TYPES(DEFINE_QUANTIZED)
 FLOAT_TYPES(DEFINE_PACK)
 FLOAT_TYPES(DEFINE_FLOATS)
 
-#define LIST_QUANTIZED(type, name, style, groups, to, packed) \
+#define LIST_QUANTIZED(type, name, style, groups, to, packed)                                                          \
     [type] = {pack_##name, multiply_##name, .to_floats = (to), .pack_as_floats = (packed)},
-#define LIST_FLOATS(type, name, to, from) \
-    [type] = {pack_##name, .multiply_floats = multiply_##name, multiply_stream_##name, multiply_transposed_##name, to, from},
+#define LIST_FLOATS(type, name, to, from)                                                                              \
+    [type] = {pack_##name, .multiply_floats = multiply_##name, multiply_stream_##name, multiply_transposed_##name, to, \
+              from},
 
 #define KERNEL_SET(set_name)                                                                                           \
     {                                                                                                                  \

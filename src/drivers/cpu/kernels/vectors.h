@@ -34,13 +34,17 @@
 
 enum {
     CACHE_LINE = 64,
-    STREAM_AHEAD = 960, /* bytes between what is read and what is fetched; farther upsets the processor's own fetching */
+    STREAM_AHEAD =
+        960, /* bytes between what is read and what is fetched; farther upsets the processor's own fetching */
 };
 
-/* Whether a set has a matrix instruction. It then defines add_matrix_product, and the last two functions of group.h. */
+/* Whether a set has a matrix instruction. It then defines add_matrix_product. */
 #ifndef MATRICES
 #define MATRICES 0
 #endif
+
+/* A set that arranges weights in its own way for many tokens defines ARRANGED_WORDS, the vectors that a group's codes
+ * then take, and the last two functions of group.h. */
 
 typedef float floats __attribute__((vector_size(4 * LANES)));
 typedef int32_t integers __attribute__((vector_size(4 * LANES)));
