@@ -1,8 +1,6 @@
 /* Reading a row back out of the packed layout. Packing is a kernel, since it decides how fast a model loads. */
 #include "drivers/cpu/layout.h"
 
-#include "drivers/cpu/codes.h"
-
 #include <string.h>
 
 /* Puts a block's gathered codes back where a file has them. */

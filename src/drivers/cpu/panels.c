@@ -1,5 +1,5 @@
-/* The tokens are first put in the form that the kernels read; then each task multiplies a block of them by a
- * panel of the weight's rows. A sum runs over the columns in order, so no split of the work changes its bits. */
+/* The tokens are first put in the form that the kernels read; then each task multiplies a block of them by panels
+ * of the weight's rows. A sum runs over the columns in order, so no split of the work changes its bits. */
 #include "drivers/cpu/panels.h"
 
 #include <string.h>
