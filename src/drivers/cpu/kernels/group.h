@@ -24,8 +24,7 @@ typedef struct group_weights {
     const decoded_group *decoded; /* [vectors] */
     place at;
     const group_factors *factors; /* [vectors], decoded ahead for blocks of several groups */
-    /* Cache lines to fetch, for decoded groups at two places. They are spread over the steps, as a burst would stall.
-     */
+    /* Cache lines to fetch, at two places for decoded groups. The steps share them, as a burst would stall. */
     const uint8_t *next, *second_next;
     int next_lines;
 } group_weights;

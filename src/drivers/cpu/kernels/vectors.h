@@ -32,11 +32,8 @@
 #define SIGNED_OFFSET 0
 #endif
 
-enum {
-    CACHE_LINE = 64,
-    STREAM_AHEAD =
-        960, /* bytes between what is read and what is fetched; farther upsets the processor's own fetching */
-};
+/* Fetching runs STREAM_AHEAD bytes before reading. Farther would upset the processor's own fetching. */
+enum { CACHE_LINE = 64, STREAM_AHEAD = 960 };
 
 /* Whether a set has a matrix instruction. It then defines add_matrix_product. */
 #ifndef MATRICES
