@@ -1,4 +1,4 @@
-/* A linear's bits depend neither on the tokens beside its own, nor on which instructions multiply the bytes. */
+/* A token's bits do not depend on the tokens beside it, nor in a linear on which instructions multiply the bytes. */
 #include "support/graphs.h"
 #include "support/kernel_sets.h"
 
@@ -84,8 +84,60 @@ TEST(any_number_of_tokens_and_any_fusing_set_give_the_same_bits)
     }
 }
 
+enum { KEYS = 60, WIDTH = 32, WINDOW = 41 };
+
+/* The rows are the last of the keys. Their windows begin apart, so a row's keys fall into other lanes when it is alone.
+ */
+static void attend(const char *set, int first, int count, float y[][WIDTH])
+{
+    weft_error error;
+    weft_device *cpu = weft_device_open("cpu", WEFT_OPTIONS(weft_device_options, .threads = 1, .kernels = set), &error);
+    ASSERT_MADE(cpu);
+    weft_graph *g = weft_graph_new();
+    weft_value cache = weft_input(g, "cache", WEFT_F32, FIXED(1, KEYS, 1, WIDTH));
+    weft_value queries = weft_input(g, "queries", WEFT_F32, FIXED(count, 1, WIDTH));
+    weft_output(g, "y",
+                weft_attention(g, queries, cache, cache, weft_input(g, "ranges", WEFT_I32, FIXED(count, 3)), NULL));
+    weft_session *session = started(planned(g, WEFT_OPTIONS(weft_plan_options, .device = cpu)), WEFT_NO_TENSORS);
+    int32_t ranges[TOKENS][3] = {0};
+    for (int row = 0; row < count; row++) {
+        ranges[row][2] = KEYS - TOKENS + first + row + 1;
+        ranges[row][1] = ranges[row][2] - WINDOW;
+    }
+    size_t bytes = (size_t)count * sizeof *y;
+    weft_tensors inputs =
+        WEFT_TENSORS({"cache", WEFT_F32, 4, {1, KEYS, 1, WIDTH}, x[1], .bytes = KEYS * sizeof *y},
+                     {"queries", WEFT_F32, 3, {count, 1, WIDTH}, &x[0][first * WIDTH], .bytes = bytes},
+                     {"ranges", WEFT_I32, 2, {count, 3}, ranges, .bytes = (size_t)count * sizeof *ranges});
+    ASSERT_OK(weft_run(session, inputs, WEFT_TENSORS({.name = "y", .data = y, .bytes = bytes}), &error));
+    weft_session_free(session);
+    weft_device_release(cpu);
+}
+
+static bool same_row(const void *a, const void *b)
+{
+    return memcmp(a, b, WIDTH * sizeof(float)) == 0;
+}
+
+TEST(a_row_attends_to_its_window_alike_in_any_company)
+{
+    REQUIRE(draw_operands(WEFT_F32));
+    for (size_t i = 0; i < WEFT_COUNT(sets); i++) {
+        if (!cpu_choose_kernels(sets[i], NULL)) continue;
+        float together[TOKENS][WIDTH], alone[1][WIDTH];
+        attend(sets[i], 0, TOKENS, together);
+        for (int row = 0; row < TOKENS; row++) {
+            attend(sets[i], row, 1, alone);
+            if (!same_row(alone[0], together[row])) FAIL("%s: row %d differs from itself alone", sets[i], row);
+        }
+    }
+}
+
 int main(void)
 {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(any_number_of_tokens_and_any_fusing_set_give_the_same_bits)};
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(any_number_of_tokens_and_any_fusing_set_give_the_same_bits),
+        cmocka_unit_test(a_row_attends_to_its_window_alike_in_any_company),
+    };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -35,7 +35,7 @@ INLINE floats smaller(floats a, floats b)
 
 INLINE float sum_of_lanes(floats x)
 {
-    return vaddvq_f32(x);
+    return vaddv_f32(vadd_f32(vget_low_f32(x), vget_high_f32(x)));
 }
 
 INLINE float largest_lane(floats x)

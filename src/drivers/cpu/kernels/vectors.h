@@ -115,6 +115,7 @@ INLINE floats multiply_add(floats a, floats b, floats c);
 /* These two give `b` if either is NaN. */
 INLINE floats larger(floats a, floats b);
 INLINE floats smaller(floats a, floats b);
+/* Adds half to half, so that rotating the lanes changes no bit: which lanes a key takes depends on the batch. */
 INLINE float sum_of_lanes(floats x);
 INLINE float largest_lane(floats x);
 
