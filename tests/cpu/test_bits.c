@@ -84,11 +84,10 @@ TEST(any_number_of_tokens_and_any_fusing_set_give_the_same_bits)
     }
 }
 
-enum { KEYS = 60, WIDTH = 32, WINDOW = 41 };
+enum { KEYS = 60, WIDTH = 32 };
 
-/* The rows are the last of the keys. Their windows begin apart, so a row's keys fall into other lanes when it is alone.
- */
-static void attend(const char *set, int first, int count, float y[][WIDTH])
+/* The rows are the last of the keys. Their windows begin apart, so alone, a row has its keys in other lanes. */
+static void attend(const char *set, int window, int first, int count, float y[][WIDTH])
 {
     weft_error error;
     weft_device *cpu = weft_device_open("cpu", WEFT_OPTIONS(weft_device_options, .threads = 1, .kernels = set), &error);
@@ -102,7 +101,7 @@ static void attend(const char *set, int first, int count, float y[][WIDTH])
     int32_t ranges[TOKENS][3] = {0};
     for (int row = 0; row < count; row++) {
         ranges[row][2] = KEYS - TOKENS + first + row + 1;
-        ranges[row][1] = ranges[row][2] - WINDOW;
+        ranges[row][1] = ranges[row][2] - window;
     }
     size_t bytes = (size_t)count * sizeof *y;
     weft_tensors inputs =
@@ -124,11 +123,14 @@ TEST(a_row_attends_to_its_window_alike_in_any_company)
     REQUIRE(draw_operands(WEFT_F32));
     for (size_t i = 0; i < WEFT_COUNT(sets); i++) {
         if (!cpu_choose_kernels(sets[i], NULL)) continue;
-        float together[TOKENS][WIDTH], alone[1][WIDTH];
-        attend(sets[i], 0, TOKENS, together);
-        for (int row = 0; row < TOKENS; row++) {
-            attend(sets[i], row, 1, alone);
-            if (!same_row(alone[0], together[row])) FAIL("%s: row %d differs from itself alone", sets[i], row);
+        for (int window = 16; window <= KEYS - TOKENS; window += 3) {
+            float together[TOKENS][WIDTH], alone[1][WIDTH];
+            attend(sets[i], window, 0, TOKENS, together);
+            for (int row = 0; row < TOKENS; row++) {
+                attend(sets[i], window, row, 1, alone);
+                if (!same_row(alone[0], together[row]))
+                    FAIL("%s, window %d: row %d differs alone", sets[i], window, row);
+            }
         }
     }
 }
