@@ -1,6 +1,8 @@
 /* Messages that leave the library: errors, the log and the version. */
 #include <weft/runtime.h>
 
+#include "base/printable.h"
+
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
@@ -15,21 +17,6 @@ const char *weft_version(void)
     return WEFT_VERSION;
 }
 
-/* The length of the UTF-8 character at `text`, or 0 for a control character or a byte that begins no character. */
-static size_t printable_bytes(const unsigned char *text)
-{
-    static const uint32_t least[] = {[2] = 0xa0, [3] = 0x800, [4] = 0x10000};
-    if (*text < 0xc0 || *text > 0xf4) return *text >= ' ' && *text < 0x7f;
-    size_t bytes = *text < 0xe0 ? 2 : *text < 0xf0 ? 3 : 4;
-    uint32_t code = *text & 0x7fU >> bytes;
-    for (size_t i = 1; i < bytes; i++) {
-        if ((text[i] & 0xc0) != 0x80) return 0;
-        code = code << 6 | (text[i] & 0x3fU);
-    }
-    bool surrogate = code >= 0xd800 && code < 0xe000;
-    return code >= least[bytes] && code <= 0x10ffff && !surrogate ? bytes : 0;
-}
-
 /* Formats one line. One that is too long loses its middle, since the cause comes last. */
 static void WEFT_PRINTF(2, 0) format_line(char line[MESSAGE_BYTES], const char *format, va_list arguments)
 {
@@ -38,10 +25,12 @@ static void WEFT_PRINTF(2, 0) format_line(char line[MESSAGE_BYTES], const char *
     char escaped[RAW_BYTES + 8];
     if (vsnprintf(raw, sizeof raw, format, arguments) < 0) raw[0] = '\0';
     size_t length = 0;
-    for (const unsigned char *at = (const unsigned char *)raw; *at && length < RAW_BYTES;) {
-        size_t bytes = printable_bytes(at);
-        if (!bytes) length += (size_t)snprintf(escaped + length, 5, "\\x%02x", *at++);
-        while (bytes--) escaped[length++] = (char)*at++;
+    for (const char *at = raw, *end = raw + strlen(raw); at < end && length < RAW_BYTES;) {
+        uint32_t code = 0;
+        size_t bytes = weft_read_character(at, (size_t)(end - at), &code);
+        if (bytes && weft_is_printable(code))
+            while (bytes--) escaped[length++] = *at++;
+        else length += (size_t)snprintf(escaped + length, 5, "\\x%02x", (unsigned char)*at++);
     }
     escaped[length] = '\0';
     if (length < MESSAGE_BYTES) {
