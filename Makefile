@@ -4,7 +4,8 @@ JOBS ?= $(shell nproc 2>/dev/null || getconf _NPROCESSORS_ONLN)
 CMAKE_FLAGS ?=
 VENV ?= build/venv
 LLAMA_CPP := $(abspath build/llama.cpp)
-FUZZ_FLAGS ?= -seed=1 -runs=30000
+FUZZERS ?=
+FUZZ_FLAGS ?=
 
 # MODEL and PROMPT reach the program through the environment, so that neither make nor a shell reads them as code.
 export WEFT_RUN_MODEL := $(value MODEL)
@@ -18,7 +19,7 @@ configure = cmake --preset $(1) $(CMAKE_FLAGS) $(2) >/dev/null
 build = $(call configure,$(1),$(2)) && cmake --build --preset $(1) --parallel $(JOBS)
 test = $(call build,$(1),$(2)) && ctest --preset $(1) --parallel $(JOBS)
 
-.PHONY: all setup run test test-sanitize test-threads test-aarch64 test-long cross-macos fuzz lint cuda-kernels gpu-bundle clean
+.PHONY: all setup run test test-sanitize test-threads test-aarch64 test-long coverage cross-macos fuzz lint cuda-kernels gpu-bundle clean
 .NOTPARALLEL:
 .SILENT:
 
@@ -57,6 +58,13 @@ test-long: export WEFT_TEST_LONG = 1
 test-long: test test-aarch64
 	$(call test,no-avx)
 
+coverage:
+	tools/install-packages build test coverage
+	$(call build,coverage)
+	find build-coverage -name '*.gcda' -delete
+	ctest --preset coverage --parallel $(JOBS)
+	python3 tools/coverage.py build-coverage
+
 cross-macos:
 	tools/install-packages build test
 	tools/make-macos-toolchain build-macos/toolchain
@@ -65,20 +73,7 @@ cross-macos:
 fuzz:
 	tools/install-packages build test fuzz
 	$(call build,fuzz)
-	mkdir -p build-fuzz/corpus
-	build-fuzz/tests/fuzz-seeds build-fuzz/corpus
-	cd build-fuzz && tests/fuzz-archive -timeout=60 -max_len=8192 $(FUZZ_FLAGS) corpus 2>fuzz.log || \
-		{ tail -n 80 fuzz.log; exit 1; }
-	tail -n 1 build-fuzz/fuzz.log
-	mkdir -p build-fuzz/worker-corpus
-	build-fuzz/tests/fuzz-worker-seeds build-fuzz/worker-corpus
-	cd build-fuzz && tests/fuzz-worker -timeout=60 -max_len=2048 $(FUZZ_FLAGS) worker-corpus 2>worker.log || \
-		{ tail -n 80 worker.log; exit 1; }
-	tail -n 1 build-fuzz/worker.log
-	mkdir -p build-fuzz/template-corpus
-	cd build-fuzz && tests/fuzz-template -timeout=60 -max_len=1024 $(FUZZ_FLAGS) template-corpus ../tests/fuzz/templates \
-		2>template.log || { tail -n 80 template.log; exit 1; }
-	tail -n 1 build-fuzz/template.log
+	tools/fuzz $(FUZZERS) -- $(FUZZ_FLAGS)
 
 lint:
 	tools/install-packages build test lint
@@ -98,4 +93,4 @@ gpu-bundle:
 	JOBS=$(JOBS) tools/make-bundle build build-bundle
 
 clean:
-	rm -rf build build-bundle build-sanitize build-threads build-fuzz build-aarch64 build-macos build-no-avx .mypy_cache .ruff_cache
+	rm -rf build build-bundle build-sanitize build-threads build-fuzz build-coverage build-aarch64 build-macos build-no-avx .mypy_cache .ruff_cache

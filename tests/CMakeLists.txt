@@ -28,6 +28,10 @@ target_compile_definitions(weft-test-support
     PUBLIC WEFT_SOURCE_DIR="${PROJECT_SOURCE_DIR}" WEFT_BUILD_DIR="${PROJECT_BINARY_DIR}"
            WEFT_PROGRAM="${program}" WEFT_EMULATED=${emulated})
 
+# What ThreadSanitizer runs.
+add_custom_target(concurrent-tests)
+set(concurrent "\\.threads|^remote\\.concurrent$|^schedule\\.pipeline$|^session\\.tickets$")
+
 # Adds a folder's tests, if the libraries that follow its name are being built.
 function(weft_add_tests folder)
     foreach(library IN LISTS ARGN)
@@ -51,6 +55,10 @@ function(weft_add_tests folder)
         target_link_libraries(${name} PRIVATE weft-test-support ${ARGN})
         add_test(NAME ${name} COMMAND ${WEFT_EMULATOR} $<TARGET_FILE:${name}>)
         set_tests_properties(${name} PROPERTIES TIMEOUT 900 SKIP_RETURN_CODE 77)
+        if(name MATCHES ${concurrent})
+            set_tests_properties(${name} PROPERTIES LABELS concurrent)
+            add_dependencies(concurrent-tests ${name})
+        endif()
     endforeach()
 endfunction()
 
@@ -109,6 +117,7 @@ weft_add_tests(worker weft-llm weft-remote cli-helpers cluster-helpers)
 if(TARGET worker-helpers)
     add_subdirectory(worker)
 endif()
+weft_add_tests(faults weft-llm weft-remote weft-safetensors)
 
 # Each tests/FOLDER/test_NAME.py is a test too, FOLDER.NAME, which finds the build through WEFT_BUILD_DIR.
 if(WEFT_PYTHON)

@@ -1,40 +1,44 @@
-# Every tree compiles the targets, so that they cannot rot. Only the preset "fuzz" can link them.
-add_library(fuzz-target OBJECT archive.c)
-target_link_libraries(fuzz-target PUBLIC weft-test-support weft-core)
-
-add_executable(fuzz-seeds EXCLUDE_FROM_ALL seeds.c ../archive/sample.c)
-target_link_libraries(fuzz-seeds PRIVATE weft-test-support weft-core)
-
-if(CMAKE_C_FLAGS MATCHES "fuzzer-no-link")
-    # Unrolled and instrumented, the kernels take minutes to compile. Their branches say nothing about the loader.
-    weft_sources(kernels ${PROJECT_SOURCE_DIR}/src/drivers/cpu/kernels)
-    set_property(SOURCE ${kernels} TARGET_DIRECTORY weft-core
-        APPEND PROPERTY COMPILE_OPTIONS -O0 -fno-sanitize=fuzzer-no-link)
-    add_executable(fuzz-archive)
-    target_link_libraries(fuzz-archive PRIVATE fuzz-target weft-core -fsanitize=fuzzer)
+# Each NAME.c is a libFuzzer target, fuzz-NAME, and each NAME_seeds.c a program that writes its first inputs.
+if(NOT TARGET weft-llm OR NOT TARGET weft-remote)
+    return()
 endif()
 
-if(TARGET remote-helpers)
-    set(worker_parts remote-helpers weft-remote-objects weft-core)
-    add_library(fuzz-worker-target OBJECT worker.c)
-    target_link_libraries(fuzz-worker-target PUBLIC ${worker_parts})
-    add_executable(fuzz-worker-seeds EXCLUDE_FROM_ALL worker_seeds.c)
-    target_link_libraries(fuzz-worker-seeds PRIVATE ${worker_parts})
-    if(TARGET fuzz-archive)
-        add_executable(fuzz-worker)
-        target_link_libraries(fuzz-worker PRIVATE fuzz-worker-target ${worker_parts} -fsanitize=fuzzer)
+# Every tree compiles them, so that they cannot rot. Only the preset "fuzz" can link them.
+weft_sources(sources .)
+add_library(fuzz-sources OBJECT ${sources})
+target_link_libraries(fuzz-sources PUBLIC weft-test-support)
+if(NOT CMAKE_C_FLAGS MATCHES "fuzzer-no-link")
+    return()
+endif()
+set_target_properties(fuzz-sources PROPERTIES EXCLUDE_FROM_ALL ON)
+
+# Unrolled and instrumented, the kernels take minutes to compile. Their branches say nothing about a parser.
+weft_sources(kernels ${PROJECT_SOURCE_DIR}/src/drivers/cpu/kernels)
+set_property(SOURCE ${kernels} TARGET_DIRECTORY weft-core
+    APPEND PROPERTY COMPILE_OPTIONS -O0 -fno-sanitize=fuzzer-no-link)
+
+# All of weft with its inner parts open, and the tests' helpers. A program takes what it calls.
+set(llm ${PROJECT_SOURCE_DIR}/src/llm)
+weft_sources(parts ${llm} ${llm}/chat ${llm}/chat/jinja ${llm}/hub ${llm}/model ${llm}/place ${llm}/text
+    ${PROJECT_SOURCE_DIR}/src/format/safetensors)
+foreach(folder archive format remote llm/text)
+    weft_sources(helpers ${PROJECT_SOURCE_DIR}/tests/${folder})
+    list(FILTER helpers EXCLUDE REGEX "/test_[^/]*$")
+    list(APPEND parts ${helpers})
+endforeach()
+add_library(fuzz-parts STATIC ${parts} seeds.c)
+target_link_libraries(fuzz-parts PUBLIC weft-test-support weft-remote-objects weft-json
+    PkgConfig::libpcre2-8 PkgConfig::libutf8proc PkgConfig::libcurl)
+
+add_custom_target(fuzzers)
+list(FILTER sources EXCLUDE REGEX "/seeds.c$")
+foreach(source IN LISTS sources)
+    get_filename_component(name ${source} NAME_WE)
+    string(REPLACE _ - name fuzz-${name})
+    add_executable(${name} ${source})
+    target_link_libraries(${name} PRIVATE fuzz-parts weft-core)
+    if(NOT name MATCHES "-seeds$")
+        target_link_options(${name} PRIVATE -fsanitize=fuzzer)
     endif()
-endif()
-
-if(TARGET weft-llm)
-    add_library(fuzz-template-target OBJECT template.c)
-    target_link_libraries(fuzz-template-target PUBLIC weft-test-support)
-    if(TARGET fuzz-archive)
-        # libweft-llm hides the interpreter.
-        set(llm ${PROJECT_SOURCE_DIR}/src/llm)
-        weft_sources(interpreter ${llm}/chat/jinja)
-        add_executable(fuzz-template ${interpreter} ${llm}/text/unicode.c ${llm}/text/strings.c)
-        target_link_libraries(fuzz-template
-            PRIVATE fuzz-template-target weft-core PkgConfig::libutf8proc -fsanitize=fuzzer)
-    endif()
-endif()
+    add_dependencies(fuzzers ${name})
+endforeach()

@@ -34,6 +34,11 @@ long allocations_made(void)
     return made;
 }
 
+long allocations_held(void)
+{
+    return held;
+}
+
 void stop_counting_allocations(void)
 {
     weft_set_allocator(NULL);

@@ -7,6 +7,7 @@
 void start_counting_allocations(void);
 /* Since the start, on any thread. */
 long allocations_made(void);
+long allocations_held(void);
 /* Fails the test if anything is still held. */
 void stop_counting_allocations(void);
 
