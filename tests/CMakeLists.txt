@@ -73,7 +73,7 @@ endif()
 # weft-core opens the inner parts to a test; weft gives it only what a user has.
 weft_add_tests(base weft-core)
 weft_add_tests(tensor weft-core)
-weft_add_tests(graph weft)
+weft_add_tests(graph weft-core)
 weft_add_tests(device weft)
 weft_add_tests(group weft)
 weft_add_tests(registry weft)
