@@ -23,9 +23,21 @@ weft_add_library(weft)
 target_link_libraries(weft PRIVATE weft-core)
 
 add_subdirectory(drivers)
+
+get_target_property(archives weft-core LINK_LIBRARIES)
+list(FILTER archives INCLUDE REGEX "^weft-")
+list(REVERSE archives)
+list(TRANSFORM CMAKE_DL_LIBS PREPEND -l OUTPUT_VARIABLE loader)
+weft_publish_library(weft DESCRIPTION "${PROJECT_DESCRIPTION}" OBJECTS weft-core ARCHIVES ${archives}
+    FLAGS -lm ${loader} ${CMAKE_THREAD_LIBS_INIT})
+
 add_subdirectory(format)
 add_subdirectory(mpi)
 add_subdirectory(worker)
 add_subdirectory(llm)
-add_subdirectory(ggml)
-add_subdirectory(cli)
+if(WEFT_BUILD_GGML)
+    add_subdirectory(ggml)
+endif()
+if(WEFT_BUILD_PROGRAM)
+    add_subdirectory(cli)
+endif()

@@ -12,3 +12,5 @@ target_link_libraries(weft-json PUBLIC weft-base PkgConfig::jansson)
 weft_sources(sources safetensors)
 weft_add_library(weft-safetensors ${sources})
 target_link_libraries(weft-safetensors PUBLIC weft PRIVATE weft-json)
+weft_publish_library(weft-safetensors DESCRIPTION "Reads safetensors files for weft"
+    ARCHIVES weft-json REQUIRES weft PACKAGES jansson)

@@ -13,6 +13,7 @@ target_link_libraries(weft-ggml-devices PUBLIC weft-ggml-translate)
 # The backend plugin. It needs no ggml to build, and finds the program's when it is loaded.
 add_library(ggml-weft MODULE plugin/entry.c plugin/library.c)
 target_link_libraries(ggml-weft PRIVATE weft-ggml-devices ${CMAKE_DL_LIBS})
+weft_search_beside(ggml-weft .)
 if(NOT APPLE)
     # ggml may unload a plugin, while weft's idle threads still sleep in its code.
     target_link_options(ggml-weft PRIVATE LINKER:-z,nodelete)

@@ -11,3 +11,5 @@ target_link_libraries(weft-remote-objects PUBLIC weft-base PkgConfig::libssl Pkg
 
 weft_add_library(weft-remote)
 target_link_libraries(weft-remote PUBLIC weft PRIVATE weft-remote-objects)
+weft_publish_library(weft-remote DESCRIPTION "Workers and remote devices for weft"
+    OBJECTS weft-remote-objects REQUIRES weft PACKAGES libssl libcrypto)

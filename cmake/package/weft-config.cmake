@@ -1,0 +1,15 @@
+# What find_package(weft) reads. A component is the name of a target without its "weft::".
+include("${CMAKE_CURRENT_LIST_DIR}/weft-targets.cmake")
+
+foreach(_weft_component IN LISTS weft_FIND_COMPONENTS)
+    if(TARGET weft::${_weft_component})
+        set(weft_${_weft_component}_FOUND TRUE)
+    else()
+        set(weft_${_weft_component}_FOUND FALSE)
+        if(weft_FIND_REQUIRED_${_weft_component})
+            set(weft_FOUND FALSE)
+            set(weft_NOT_FOUND_MESSAGE "This weft was built without weft::${_weft_component}.")
+        endif()
+    endif()
+endforeach()
+unset(_weft_component)
