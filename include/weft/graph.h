@@ -35,8 +35,10 @@ typedef struct weft_value {
 
 #define WEFT_NO_VALUE ((weft_value){0, 0})
 
+/* NULL if memory is short. Freeing a graph leaves its plans usable, and accepts NULL. */
 WEFT_API weft_graph *weft_graph_new(void);
 WEFT_API void weft_graph_free(weft_graph *graph);
+/* The first mistake, which includes passing one of the limits in docs/limits.md. */
 WEFT_API weft_status weft_graph_status(const weft_graph *graph, weft_error *error);
 /* A hint that about so many more nodes are coming, views included, which makes building them quicker. */
 WEFT_API void weft_graph_expect(weft_graph *graph, size_t nodes);

@@ -1,7 +1,9 @@
 /* The ops that compute. Errors and threads are as in graph.h.
  *
  * "Floats" are F32, F16 and BF16: an op computes in F32 and rounds its result to its operands' type. Indices are I32 or
- * I64, and one out of range fails the run with WEFT_INVALID. */
+ * I64, and one out of range fails the run with WEFT_INVALID.
+ *
+ * Here, in images.h and in segment.h, an enumerator that ends in _COUNT is no choice, and rises in later releases. */
 #ifndef WEFT_OPS_H
 #define WEFT_OPS_H
 

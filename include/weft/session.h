@@ -40,7 +40,8 @@ typedef struct weft_session_options {
     bool maps_too; /* the reader is only for the weights whose `data` is NULL */
 } weft_session_options;
 
-/* weft_session_new with more choices. */
+/* weft_session_new with more choices. Other threads may meanwhile run the sessions that it shares with, but not bind
+ * or free them; afterwards those may be freed first. */
 WEFT_API weft_session *weft_session_open(weft_plan *plan, const weft_session_options *options, weft_error *error);
 /* Cancels and awaits unfinished runs. */
 WEFT_API void weft_session_free(weft_session *session);
@@ -51,7 +52,8 @@ WEFT_API void weft_session_free(weft_session *session);
 WEFT_API weft_status weft_rearrange(const weft_port *weight, weft_binding binding, weft_layout layout,
                                     weft_error *error);
 
-/* Gives a value to a symbol that no input's axis sets, for the runs submitted from now on. */
+/* Gives a value to a symbol that no input's axis sets, for the runs submitted from now on. WEFT_NOT_FOUND for an
+ * unknown symbol, and WEFT_INVALID for a value outside the plan's bounds. */
 WEFT_API weft_status weft_session_set_symbol(weft_session *session, const char *name, int64_t value, weft_error *error);
 
 /* Runs the plan once, after any submitted runs, and allocates nothing.

@@ -38,7 +38,8 @@ typedef struct weft_node_info {
 /* False for no value. weft_type_of and weft_shape_of tell the rest. */
 WEFT_API bool weft_describe_node(const weft_graph *graph, weft_value value, weft_node_info *info);
 
-/* Writes "[tokens, 4*pages + 1]" and a zero byte, cut to `room` bytes, and returns `text`. */
+/* Writes "[tokens, 4*pages + 1]" and a zero byte, cut to `room` bytes or to 600, and returns `text`. Here as everywhere
+ * in this file, names are as they were given: any bytes, which whoever shows them must escape. */
 WEFT_API const char *weft_shape_text(const weft_graph *graph, weft_shape shape, char *text, size_t room);
 
 /* The sizes of `shape` where each symbol has the value given by its range's maximum, or failing that by its own.

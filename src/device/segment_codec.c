@@ -8,10 +8,11 @@
 #include "base/error.h"
 #include "base/writer.h"
 #include "device/step_rules.h"
+#include "graph/codec.h"
 
 static void put_signed(weft_writer *out, int64_t number)
 {
-    weft_write_varint(out, number < 0 ? ~((uint64_t)number << 1) : (uint64_t)number << 1);
+    weft_write_varint(out, weft_fold_sign(number));
 }
 
 static void put_dim(weft_writer *out, weft_dim dim)
@@ -89,8 +90,7 @@ static uint32_t read_below(decoder *in, uint64_t limit, const char *what)
 
 static int64_t read_signed(decoder *in)
 {
-    uint64_t number = weft_cursor_varint(&in->cursor);
-    return (int64_t)(number & 1 ? ~(number >> 1) : number >> 1);
+    return weft_unfold_sign(weft_cursor_varint(&in->cursor));
 }
 
 static weft_dim read_dim(decoder *in, size_t expression_count)

@@ -10,11 +10,6 @@ static weft_node node_of(const weft_call *call, weft_op op, weft_attributes attr
     return node;
 }
 
-static weft_value finish(weft_call *call, weft_node node)
-{
-    return weft_value_of(call, weft_add_node(call, node));
-}
-
 #define NO_ATTRIBUTES ((weft_attributes){.bits = {0}})
 #define FUNCTION(chosen) ((weft_attributes){.function = (uint32_t)(chosen)})
 
@@ -22,7 +17,7 @@ weft_value weft_full(weft_graph *graph, weft_type type, weft_shape shape, double
 {
     weft_call call;
     if (!WEFT_BEGIN(&call, graph, "full", 0, WEFT_NO_VALUE) || !weft_expect_shape(&call, &shape)) return WEFT_NO_VALUE;
-    return finish(&call, (weft_node){.op = WEFT_OP_FILL, .type = type, .shape = shape, .attributes.value = value});
+    return weft_finish(&call, (weft_node){.op = WEFT_OP_FILL, .type = type, .shape = shape, .attributes.value = value});
 }
 
 weft_value weft_arange(weft_graph *graph, weft_type type, weft_dim first, weft_dim count)
@@ -31,7 +26,8 @@ weft_value weft_arange(weft_graph *graph, weft_type type, weft_dim first, weft_d
     weft_shape shape = WEFT_SHAPE(count);
     if (!WEFT_BEGIN(&call, graph, "arange", 0, WEFT_NO_VALUE) || !weft_expect_shape(&call, &shape))
         return WEFT_NO_VALUE;
-    return finish(&call, (weft_node){.op = WEFT_OP_ARANGE, .type = type, .shape = shape, .attributes.first = first});
+    return weft_finish(&call,
+                       (weft_node){.op = WEFT_OP_ARANGE, .type = type, .shape = shape, .attributes.first = first});
 }
 
 weft_value weft_cast(weft_graph *graph, weft_value x, weft_type type)
@@ -45,14 +41,14 @@ weft_value weft_concat(weft_graph *graph, weft_value a, weft_value b, int axis)
 {
     weft_call call;
     if (!WEFT_BEGIN(&call, graph, "concat", 2, a, b) || !weft_expect_axis(&call, a.node, &axis)) return WEFT_NO_VALUE;
-    return finish(&call, node_of(&call, WEFT_OP_CONCAT, (weft_attributes){.axis = axis}));
+    return weft_finish(&call, node_of(&call, WEFT_OP_CONCAT, (weft_attributes){.axis = axis}));
 }
 
 weft_value weft_gather_rows(weft_graph *graph, weft_value table, weft_value indices)
 {
     weft_call call;
     if (!WEFT_BEGIN(&call, graph, "gather_rows", 2, table, indices)) return WEFT_NO_VALUE;
-    return finish(&call, node_of(&call, WEFT_OP_GATHER_ROWS, NO_ATTRIBUTES));
+    return weft_finish(&call, node_of(&call, WEFT_OP_GATHER_ROWS, NO_ATTRIBUTES));
 }
 
 /* Runs an op of the last axis along any other. */
@@ -107,7 +103,7 @@ weft_value weft_unary(weft_graph *graph, weft_unary_function function, weft_valu
 {
     weft_call call;
     if (!WEFT_BEGIN(&call, graph, weft_operation_name(WEFT_OP_UNARY, (uint32_t)function), 1, x)) return WEFT_NO_VALUE;
-    return finish(&call, node_of(&call, WEFT_OP_UNARY, FUNCTION(function)));
+    return weft_finish(&call, node_of(&call, WEFT_OP_UNARY, FUNCTION(function)));
 }
 
 weft_value weft_relu(weft_graph *graph, weft_value x)
@@ -131,7 +127,7 @@ static weft_value finish_broadcast(weft_call *call, weft_node node)
     for (int i = 0; node.sources[i]; i++)
         shape = weft_broadcast_shapes(shape, weft_node_at(call, node.sources[i])->shape);
     for (int i = 0; node.sources[i]; i++) node.sources[i] = weft_add_broadcast(call, node.sources[i], shape);
-    return finish(call, node);
+    return weft_finish(call, node);
 }
 
 weft_value weft_binary(weft_graph *graph, weft_binary_function function, weft_value a, weft_value b)
@@ -194,14 +190,14 @@ weft_value weft_rms_norm(weft_graph *graph, weft_value x, weft_value weight, flo
 {
     weft_call call;
     if (!WEFT_BEGIN(&call, graph, "rms_norm", 1, x, weight)) return WEFT_NO_VALUE;
-    return finish(&call, node_of(&call, WEFT_OP_RMS_NORM, (weft_attributes){.epsilon = epsilon}));
+    return weft_finish(&call, node_of(&call, WEFT_OP_RMS_NORM, (weft_attributes){.epsilon = epsilon}));
 }
 
 weft_value weft_layer_norm(weft_graph *graph, weft_value x, weft_value weight, weft_value bias, float epsilon)
 {
     weft_call call;
     if (!WEFT_BEGIN(&call, graph, "layer_norm", 1, x, weight, bias)) return WEFT_NO_VALUE;
-    return finish(&call, node_of(&call, WEFT_OP_LAYER_NORM, (weft_attributes){.epsilon = epsilon}));
+    return weft_finish(&call, node_of(&call, WEFT_OP_LAYER_NORM, (weft_attributes){.epsilon = epsilon}));
 }
 
 static weft_shape batch_of(weft_shape matrices)
@@ -228,7 +224,7 @@ static weft_value finish_linear(weft_call *call, uint32_t x, uint32_t weight)
         x = broadcast_batch(call, x, batch);
         weight = broadcast_batch(call, weight, batch);
     }
-    return finish(call, (weft_node){.op = WEFT_OP_LINEAR, .sources = {x, weight}});
+    return weft_finish(call, (weft_node){.op = WEFT_OP_LINEAR, .sources = {x, weight}});
 }
 
 weft_value weft_linear(weft_graph *graph, weft_value x, weft_value weight)
@@ -247,7 +243,7 @@ weft_value weft_expert_linear(weft_graph *graph, weft_value x, weft_value weight
         shape.dims[1] = chosen.dims[1];
         node.sources[0] = weft_add_broadcast(&call, x.node, shape);
     }
-    return finish(&call, node);
+    return weft_finish(&call, node);
 }
 
 weft_value weft_matmul(weft_graph *graph, weft_value a, weft_value b)
@@ -257,7 +253,7 @@ weft_value weft_matmul(weft_graph *graph, weft_value a, weft_value b)
     for (int i = 0; i < 2; i++) {
         const weft_node *operand = weft_node_at(&call, call.operands[i]);
         if (!weft_expect(&call, operand->shape.rank >= 2, "it takes matrices, of rank 2 or more") ||
-            !weft_expect(&call, weft_type_describe(operand->type)->kind == WEFT_FLOAT, "it takes only floats"))
+            !weft_expect(&call, weft_is_kind(operand->type, WEFT_FLOAT), "it takes only floats"))
             return WEFT_NO_VALUE;
     }
     int last = weft_shape_of(graph, b).rank - 1;
@@ -269,7 +265,7 @@ weft_value weft_rope(weft_graph *graph, weft_value x, weft_value cosines, weft_v
 {
     weft_call call;
     if (!WEFT_BEGIN(&call, graph, "rope", 3, x, cosines, sines)) return WEFT_NO_VALUE;
-    return finish(&call, node_of(&call, WEFT_OP_ROPE, FUNCTION(pairing)));
+    return weft_finish(&call, node_of(&call, WEFT_OP_ROPE, FUNCTION(pairing)));
 }
 
 static uint32_t as_pages(weft_call *call, uint32_t cache)
@@ -291,5 +287,5 @@ weft_value weft_attention(weft_graph *graph, weft_value queries, weft_value keys
     weft_node node = node_of(&call, WEFT_OP_ATTENTION, (weft_attributes){.attention = {full.scale, full.softcap}});
     node.sources[1] = as_pages(&call, keys.node);
     node.sources[2] = as_pages(&call, values.node);
-    return finish(&call, node);
+    return weft_finish(&call, node);
 }

@@ -64,6 +64,9 @@ bool weft_add_check(weft_graph *graph, weft_dim guard, weft_dim value, const cha
 {
     check_key key = key_of(guard, value);
     if (has_check(graph, key)) return true;
+    if (graph->checks.count == WEFT_MOST_CHECKS)
+        return weft_graph_fail(graph, WEFT_INVALID, "the graph leaves more than %d conditions to check at each run",
+                               WEFT_MOST_CHECKS);
     if (WEFT_RESERVE(graph->checks, 1, &graph->error) != WEFT_OK) return false;
     char *copy = weft_copy_string(message, &graph->error);
     graph->checks.items[graph->checks.count++] = (weft_check){.value = value, .guard = guard, .message = copy};

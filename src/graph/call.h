@@ -61,6 +61,12 @@ bool weft_expect_view_inside(weft_call *call, const weft_node *view);
 uint32_t weft_add_node(weft_call *call, weft_node node);
 uint32_t weft_add_copy(weft_call *call, uint32_t source, weft_type type);
 
+/* Adds the node whose result the builder returns. */
+static inline weft_value weft_finish(weft_call *call, weft_node node)
+{
+    return weft_value_of(call, weft_add_node(call, node));
+}
+
 /* Views for the builders' own use. */
 uint32_t weft_add_broadcast(weft_call *call, uint32_t source, weft_shape shape);
 uint32_t weft_add_transpose(weft_call *call, uint32_t source, int axis, int other_axis);

@@ -2,6 +2,8 @@
 #ifndef WEFT_GRAPH_CODEC_H
 #define WEFT_GRAPH_CODEC_H
 
+#include <stdint.h>
+
 /* Sections come in rising order. A reader skips an odd one that it does not know, and refuses an even one. */
 typedef enum weft_section {
     WEFT_SECTION_ATOMS = 2,
@@ -15,9 +17,17 @@ typedef enum weft_section {
 
 #define WEFT_GRAPH_MAGIC "weft"
 
-enum {
-    WEFT_GRAPH_VERSION = 1,
-    WEFT_MOST_LAYERS = 1 << 20, /* a plan has a table of them, which nothing in the bytes backs */
-};
+enum { WEFT_GRAPH_VERSION = 1 };
+
+/* A signed number is stored with its sign as the lowest bit, so that a small one is short. Segments do the same. */
+static inline uint64_t weft_fold_sign(int64_t number)
+{
+    return number < 0 ? ~((uint64_t)number << 1) : (uint64_t)number << 1;
+}
+
+static inline int64_t weft_unfold_sign(uint64_t number)
+{
+    return (int64_t)(number & 1 ? ~(number >> 1) : number >> 1);
+}
 
 #endif

@@ -54,8 +54,7 @@ static uint64_t read_below(decoder *d, uint64_t limit, const char *what)
 
 static int64_t read_signed(decoder *d)
 {
-    uint64_t number = read_number(d);
-    return (int64_t)(number & 1 ? ~(number >> 1) : number >> 1);
+    return weft_unfold_sign(read_number(d));
 }
 
 static const char *read_text(decoder *d)

@@ -3,6 +3,7 @@
  * Dimensions are written as polynomials, so expressions that were only steps on the way leave no trace. */
 #include <weft/structure.h>
 
+#include "base/writer.h"
 #include "graph/codec.h"
 #include "graph/ops.h"
 
@@ -12,40 +13,35 @@ typedef struct encoder {
     const weft_graph *graph;
     uint32_t *atoms; /* for each expression: whether it is used, and later its number among the atoms */
     bool surveying;  /* the first pass, which only finds what is used */
-    WEFT_ARRAY(unsigned char) out;
-    weft_error error; /* sticks */
+    weft_writer out;
 } encoder;
-
-static void insert(encoder *e, size_t place, const void *data, size_t bytes)
-{
-    if (e->surveying || e->error.code || WEFT_RESERVE(e->out, bytes, &e->error) != WEFT_OK) return;
-    memmove(e->out.items + place + bytes, e->out.items + place, e->out.count - place);
-    memcpy(e->out.items + place, data, bytes);
-    e->out.count += bytes;
-}
-
-static void insert_number(encoder *e, size_t place, uint64_t number)
-{
-    unsigned char bytes[10];
-    size_t count = 0;
-    for (; number >= 0x80; number >>= 7) bytes[count++] = (unsigned char)(number | 0x80);
-    bytes[count++] = (unsigned char)number;
-    insert(e, place, bytes, count);
-}
 
 static void put_number(encoder *e, uint64_t number)
 {
-    insert_number(e, e->out.count, number);
+    if (!e->surveying) weft_write_varint(&e->out, number);
+}
+
+/* Puts a count before what it counts, which began at `place`. */
+static void insert_number(encoder *e, size_t place, uint64_t number)
+{
+    size_t end = e->out.count;
+    put_number(e, number);
+    size_t length = e->out.count - end;
+    if (!length) return;
+    unsigned char bytes[10];
+    memcpy(bytes, e->out.items + end, length);
+    memmove(e->out.items + place + length, e->out.items + place, end - place);
+    memcpy(e->out.items + place, bytes, length);
 }
 
 static void put_signed(encoder *e, int64_t number)
 {
-    put_number(e, number < 0 ? ~((uint64_t)number << 1) : (uint64_t)number << 1);
+    put_number(e, weft_fold_sign(number));
 }
 
 static void put_text(encoder *e, const char *text)
 {
-    insert(e, e->out.count, text, strlen(text) + 1);
+    if (!e->surveying) weft_write_bytes(&e->out, text, strlen(text) + 1);
 }
 
 static void put_term(encoder *e, int64_t coefficient, weft_dim monomial)
@@ -207,7 +203,7 @@ static void survey(encoder *e)
 static void put_graph(encoder *e)
 {
     survey(e);
-    insert(e, 0, WEFT_GRAPH_MAGIC, strlen(WEFT_GRAPH_MAGIC));
+    weft_write_bytes(&e->out, WEFT_GRAPH_MAGIC, strlen(WEFT_GRAPH_MAGIC));
     put_number(e, WEFT_GRAPH_VERSION);
     for (size_t section = 0; section < WEFT_COUNT(section_writers); section++) {
         size_t start = e->out.count;
@@ -222,13 +218,12 @@ static void put_graph(encoder *e)
 void *weft_graph_encode(const weft_graph *graph, size_t *bytes, weft_error *error)
 {
     if (weft_graph_status(graph, error) != WEFT_OK) return NULL;
-    encoder e = {.graph = graph};
-    e.atoms = weft_allocate(graph->expressions.count, sizeof *e.atoms, &e.error);
-    if (e.atoms) put_graph(&e);
+    encoder e = {.graph = graph, .atoms = weft_allocate(graph->expressions.count, sizeof *e.atoms, error)};
+    if (!e.atoms) return NULL;
+    put_graph(&e);
     weft_free(e.atoms);
     *bytes = e.out.count;
-    if (e.error.code == WEFT_OK) return e.out.items;
-    if (error) *error = e.error;
+    if (weft_writer_status(&e.out, error) == WEFT_OK) return e.out.items;
     weft_free(e.out.items);
     return NULL;
 }

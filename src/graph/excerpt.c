@@ -61,7 +61,7 @@ static void add_node(cutter *cut, uint32_t number)
     }
     weft_call call;
     if (!weft_begin(&call, cut->excerpt, weft_op_name(node->op), 0, sources)) return;
-    weft_value result = weft_value_of(&call, weft_add_node(&call, copy));
+    weft_value result = weft_finish(&call, copy);
     char name[16];
     snprintf(name, sizeof name, "%%%" PRIu32, number);
     if (!weft_op_table[node->op].destination) weft_output(cut->excerpt, name, result);

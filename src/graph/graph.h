@@ -6,6 +6,9 @@
 
 #include <weft/segment.h>
 
+/* A few bytes of a file can ask for many of each of these, and a run goes through every expression and check. */
+enum { WEFT_MOST_LAYERS = 1 << 20, WEFT_MOST_EXPRESSIONS = 1 << 18, WEFT_MOST_CHECKS = 1 << 16 };
+
 typedef struct weft_interval {
     int64_t minimum;
     int64_t maximum;

@@ -10,12 +10,6 @@ static bool expect_images(weft_call *call, const weft_node *x, int rank)
            weft_expect(call, x->shape.rank == rank, "x has the wrong rank");
 }
 
-static bool is_float(weft_type type)
-{
-    const weft_type_info *info = weft_type_describe(type);
-    return info && info->kind == WEFT_FLOAT;
-}
-
 bool weft_expect_window(weft_call *call, const weft_window *window)
 {
     bool in_range = true;
@@ -50,7 +44,9 @@ bool weft_patches_rule(weft_call *call, weft_node *node)
 {
     const weft_node *x = weft_node_at(call, node->sources[0]);
     const weft_dim *sizes = x->shape.dims;
-    if (!expect_images(call, x, 4) || !weft_expect(call, is_float(node->type), "patches must be floats")) return false;
+    if (!expect_images(call, x, 4) ||
+        !weft_expect(call, weft_is_kind(node->type, WEFT_FLOAT), "patches must be floats"))
+        return false;
     node->shape = WEFT_SHAPE(sizes[0], sizes[2], sizes[3], patch_size(call->graph, &node->attributes.window, sizes[1]));
     return slide(call, &node->attributes.window, &node->shape.dims[1]);
 }
@@ -61,7 +57,8 @@ bool weft_convolve_rule(weft_call *call, weft_node *node)
     const weft_node *x = weft_node_at(call, node->sources[0]), *weight = weft_node_at(call, node->sources[1]);
     const weft_node *bias = weft_node_at(call, node->sources[2]);
     if (!expect_images(call, x, 5) ||
-        !weft_expect(call, is_float(weight->type) && weight->shape.rank == 3, "the weight must be floats") ||
+        !weft_expect(call, weft_is_kind(weight->type, WEFT_FLOAT) && weight->shape.rank == 3,
+                     "the weight must be floats") ||
         !weft_expect_equal(call, weight->shape.dims[0], x->shape.dims[1], "the groups differ") ||
         !weft_expect_equal(call, weight->shape.dims[2],
                            patch_size(call->graph, &node->attributes.window, x->shape.dims[2]),

@@ -29,9 +29,8 @@ static bool begin_sweep(sweep *own, weft_value x, weft_value weight, const weft_
     if (weft_read_options(&full, sizeof full, options, &graph->error) != WEFT_OK ||
         !weft_expect(call, weft_type_of(graph, x) == WEFT_F32 && (rank == 3 || rank == 4),
                      "x must be F32 [batch, channels, length] or [batch, channels, height, width]") ||
-        (weight.node &&
-         !weft_expect(call, kernel.rank == rank && weft_type_describe(weft_type_of(graph, weight))->kind == WEFT_FLOAT,
-                      "the weight must be floats, of x's rank")))
+        (weight.node && !weft_expect(call, kernel.rank == rank && weft_is_kind(weft_type_of(graph, weight), WEFT_FLOAT),
+                                     "the weight must be floats, of x's rank")))
         return false;
     for (int axis = 0; axis < kernel.rank; axis++) {
         if (!weft_expect(call, !kernel.dims[axis].expression, "the weight's sizes must be constants")) return false;
@@ -65,11 +64,6 @@ static weft_value end_sweep(const sweep *own, weft_value y, weft_shape shape, in
     return weft_reshape(own->call.graph, y, shape);
 }
 
-static weft_value add(weft_call *call, weft_node node)
-{
-    return weft_value_of(call, weft_add_node(call, node));
-}
-
 weft_value weft_patches(weft_graph *graph, weft_value x, weft_type type, const weft_window_options *options)
 {
     sweep own;
@@ -77,7 +71,7 @@ weft_value weft_patches(weft_graph *graph, weft_value x, weft_type type, const w
         return WEFT_NO_VALUE;
     weft_node node = {
         .op = WEFT_OP_PATCHES, .type = type, .sources = {own.image.node}, .attributes.window = own.window};
-    weft_value y = add(&own.call, node);
+    weft_value y = weft_finish(&own.call, node);
     return end_sweep(&own, y, weft_shape_of(graph, y), 1);
 }
 
@@ -93,7 +87,7 @@ weft_value weft_pool_windows(weft_graph *graph, weft_pooling pooling, weft_value
         node.attributes.pool.stride[axis] = own.window.stride[axis];
         node.attributes.pool.padding[axis] = own.window.padding[axis];
     }
-    weft_value y = add(&own.call, node);
+    weft_value y = weft_finish(&own.call, node);
     return end_sweep(&own, y, weft_shape_of(graph, y), 2);
 }
 
@@ -109,7 +103,7 @@ static weft_value convolve_groups(sweep *own, int64_t groups, weft_value weight,
         weft_reshape(graph, own->image, WEFT_SHAPE(x.dims[0], count, kernel.dims[1], x.dims[2], x.dims[3])).node;
     node.sources[1] = weft_reshape(graph, weight, WEFT_SHAPE(count, outputs, patch)).node;
     if (bias.node) node.sources[2] = weft_reshape(graph, bias, WEFT_SHAPE(count, outputs)).node;
-    return add(&own->call, node);
+    return weft_finish(&own->call, node);
 }
 
 /* Passes if the row is absent. */
@@ -206,7 +200,7 @@ weft_value weft_resize(weft_graph *graph, weft_filter filter, weft_value x, weft
         node.shape.dims[node.shape.rank - 2] = height;
         node.shape.dims[node.shape.rank - 1] = width;
     }
-    return add(&call, node);
+    return weft_finish(&call, node);
 }
 
 weft_value weft_group_norm(weft_graph *graph, weft_value x, int32_t groups, weft_value weight, weft_value bias,
@@ -224,7 +218,8 @@ weft_value weft_group_norm(weft_graph *graph, weft_value x, int32_t groups, weft
     weft_dim in_group = weft_dim_mul(graph, weft_dim_div(graph, shape.dims[1], groups),
                                      weft_dim_product(graph, shape.dims, 2, shape.rank));
     weft_value rows = weft_reshape(graph, x, WEFT_SHAPE(shape.dims[0], weft_fixed(groups), in_group));
-    rows = add(&call, (weft_node){.op = WEFT_OP_LAYER_NORM, .sources = {rows.node}, .attributes.epsilon = epsilon});
+    rows = weft_finish(&call,
+                       (weft_node){.op = WEFT_OP_LAYER_NORM, .sources = {rows.node}, .attributes.epsilon = epsilon});
     weft_value y = weft_reshape(graph, rows, shape);
     for (int axis = 1; axis < column.rank; axis++) column.dims[axis] = weft_fixed(1);
     if (weight.node) y = weft_mul(graph, y, weft_reshape(graph, weight, column));

@@ -65,7 +65,7 @@ static weft_value add_write(weft_call *call, weft_node write)
         const weft_node *source = weft_node_at(call, write.sources[i]);
         if (source->storage == state) write.sources[i] = weft_add_copy(call, write.sources[i], source->type);
     }
-    return weft_value_of(call, weft_add_node(call, write));
+    return weft_finish(call, write);
 }
 
 weft_value weft_write(weft_graph *graph, weft_value destination, weft_value source)
@@ -86,7 +86,9 @@ weft_value weft_scatter_rows(weft_graph *graph, weft_value destination, weft_val
 
 void weft_begin_layer(weft_graph *graph)
 {
-    if (weft_graph_ok(graph) && graph->layer < INT32_MAX - 1) graph->layer++;
+    if (!weft_graph_ok(graph)) return;
+    if (graph->layer + 1 < WEFT_MOST_LAYERS) graph->layer++;
+    else weft_graph_fail(graph, WEFT_INVALID, "the graph has more than %d layers", WEFT_MOST_LAYERS);
 }
 
 weft_value weft_after(weft_graph *graph, weft_value later, weft_value earlier)

@@ -6,25 +6,20 @@ static const weft_node *source(const weft_call *call, const weft_node *node, int
     return weft_node_at(call, node->sources[index]);
 }
 
-static bool is_kind(weft_type type, weft_type_kind kind)
-{
-    const weft_type_info *info = weft_type_describe(type);
-    return info && info->kind == kind;
-}
-
 static bool expect_floats(weft_call *call, const weft_node *x)
 {
-    return weft_expect(call, is_kind(x->type, WEFT_FLOAT), "it takes only floats");
+    return weft_expect(call, weft_is_kind(x->type, WEFT_FLOAT), "it takes only floats");
 }
 
 static bool expect_numbers(weft_call *call, const weft_node *x)
 {
-    return weft_expect(call, !is_kind(x->type, WEFT_QUANTIZED), "it takes floats or integers, not a quantized type");
+    return weft_expect(call, !weft_is_kind(x->type, WEFT_QUANTIZED),
+                       "it takes floats or integers, not a quantized type");
 }
 
 static bool expect_indices(weft_call *call, const weft_node *indices)
 {
-    return weft_expect(call, is_kind(indices->type, WEFT_INTEGER), "indices must be I32 or I64");
+    return weft_expect(call, weft_is_kind(indices->type, WEFT_INTEGER), "indices must be I32 or I64");
 }
 
 static bool expect_an_axis(weft_call *call, const weft_node *x)
@@ -123,7 +118,7 @@ static bool scatter_rows_rule(weft_call *call, weft_node *node)
     const weft_node *rows = source(call, node, 0);
     const weft_node *indices = source(call, node, 1);
     const weft_node *destination = source(call, node, 2);
-    bool quantized = is_kind(destination->type, WEFT_QUANTIZED) || is_kind(rows->type, WEFT_QUANTIZED);
+    bool quantized = weft_is_kind(destination->type, WEFT_QUANTIZED) || weft_is_kind(rows->type, WEFT_QUANTIZED);
     return expect_indices(call, indices) && expect_an_axis(call, destination) &&
            weft_expect(call, !quantized || destination->shape.rank > 1, "a quantized row must be whole blocks") &&
            expect_same_shape(call, rows->shape, destination->shape, 0, "the rows' shape is not the destination's") &&
@@ -136,11 +131,11 @@ static bool gather_rows_rule(weft_call *call, weft_node *node)
     const weft_node *table = source(call, node, 0);
     const weft_node *indices = source(call, node, 1);
     if (!expect_indices(call, indices) || !expect_an_axis(call, table) ||
-        !weft_expect(call, table->shape.rank > 1 || !is_kind(table->type, WEFT_QUANTIZED),
+        !weft_expect(call, table->shape.rank > 1 || !weft_is_kind(table->type, WEFT_QUANTIZED),
                      "a quantized row must be whole blocks") ||
         !weft_expect(call, indices->shape.rank + table->shape.rank - 1 <= WEFT_MAX_RANK, "the rank would pass 6"))
         return false;
-    node->type = is_kind(table->type, WEFT_INTEGER) ? table->type : WEFT_F32;
+    node->type = weft_is_kind(table->type, WEFT_INTEGER) ? table->type : WEFT_F32;
     node->shape = indices->shape;
     for (int axis = 1; axis < table->shape.rank; axis++) node->shape.dims[node->shape.rank++] = table->shape.dims[axis];
     return true;
@@ -258,7 +253,7 @@ static bool linear_rule(weft_call *call, weft_node *node)
     const weft_node *weight = source(call, node, 1);
     int rank = weight->shape.rank;
     if (!expect_activations(call, x) ||
-        !weft_expect(call, !is_kind(weight->type, WEFT_INTEGER), "the weight must be floats or quantized") ||
+        !weft_expect(call, !weft_is_kind(weight->type, WEFT_INTEGER), "the weight must be floats or quantized") ||
         !weft_expect(call, rank == 2 || (rank > 2 && rank == x->shape.rank),
                      "the weight must be a matrix or a batch") ||
         !weft_expect_equal(call, last_size(x), last_size(weight), "the inner sizes differ"))
@@ -275,7 +270,7 @@ static bool expert_linear_rule(weft_call *call, weft_node *node)
     const weft_node *x = source(call, node, 0), *weights = source(call, node, 1), *indices = source(call, node, 2);
     weft_shape chosen = WEFT_SHAPE(x->shape.dims[0], x->shape.dims[1]);
     if (!weft_expect(call, x->type == WEFT_F32 && x->shape.rank == 3, "x must be F32 [rows, chosen or 1, K]") ||
-        !weft_expect(call, !is_kind(weights->type, WEFT_INTEGER) && weights->shape.rank == 3,
+        !weft_expect(call, !weft_is_kind(weights->type, WEFT_INTEGER) && weights->shape.rank == 3,
                      "the weights must be floats or quantized, [experts, N, K]") ||
         !weft_expect_order(call, weights->shape.dims[0], weft_fixed(INT32_MAX), "the experts do not fit I32") ||
         !weft_expect_equal(call, last_size(x), last_size(weights), "the inner sizes differ") ||
@@ -309,7 +304,7 @@ static bool expect_cache(weft_call *call, const weft_node *queries, const weft_n
     return weft_expect(call, queries->type == WEFT_F32 && queries->shape.rank == 3,
                        "queries must be F32 [rows, heads, width]") &&
            weft_expect(call, keys->shape.rank == 4, "keys must be [pages, page size, heads, width]") &&
-           weft_expect(call, !is_kind(keys->type, WEFT_INTEGER) && !is_kind(values->type, WEFT_INTEGER),
+           weft_expect(call, !weft_is_kind(keys->type, WEFT_INTEGER) && !weft_is_kind(values->type, WEFT_INTEGER),
                        "keys and values must be floats or quantized") &&
            expect_same_shape(call, keys->shape, values->shape, 3, "keys and values may differ only in width") &&
            weft_expect_equal(call, last_size(queries), last_size(keys), "queries and keys differ in width") &&
@@ -358,7 +353,7 @@ static const char *const filter_names[WEFT_FILTER_COUNT] = {"resize_nearest",   
 
 /* clang-format off */
 #define S WEFT_SOURCE
-#define FIELD(kind, member) {WEFT_FIELD_##kind, offsetof(weft_node, member)}
+#define FIELD(kind, member) {WEFT_FIELD_##kind, offsetof(weft_node, member), #member}
 #define TYPE FIELD(TYPE, type)
 #define SHAPE FIELD(SHAPE, shape)
 #define LAST_SIZE FIELD(LAST_SIZE, shape)

@@ -6,6 +6,8 @@
 
 #define WEFT_SOURCE(index) (1U << (index))
 
+enum { WEFT_ATTENTION_RANGES = 3 }; /* among its sources */
+
 /* How the codec stores something that a node's rule is given rather than derives. */
 typedef enum weft_field_kind {
     WEFT_FIELD_END,
@@ -21,7 +23,8 @@ typedef enum weft_field_kind {
 
 typedef struct weft_field {
     weft_field_kind kind;
-    size_t offset; /* within weft_node */
+    size_t offset;      /* within weft_node */
+    const char *member; /* its name there, for docs/ops.md */
 } weft_field;
 
 #define WEFT_MAX_FIELDS 9
@@ -57,6 +60,13 @@ weft_value weft_reverse(weft_graph *graph, weft_value x, int axis);
 
 /* The name of the op's function, if it has such a one, or else the op's. */
 const char *weft_operation_name(weft_op op, uint32_t function);
+
+/* False for an unknown type. */
+static inline bool weft_is_kind(weft_type type, weft_type_kind kind)
+{
+    const weft_type_info *info = weft_type_describe(type);
+    return info && info->kind == kind;
+}
 
 static inline bool weft_op_computes(weft_op op)
 {

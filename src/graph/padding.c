@@ -46,7 +46,7 @@ weft_value weft_pad(weft_graph *graph, weft_padding padding, weft_value x, int a
     weft_call call;
     if (!WEFT_BEGIN(&call, graph, "pad", 1, x) || !weft_expect_axis(&call, x.node, &axis) ||
         !weft_expect(&call, (unsigned)padding < WEFT_PADDING_COUNT, "the padding is unknown") ||
-        !weft_expect(&call, weft_type_describe(weft_type_of(graph, x))->kind != WEFT_QUANTIZED,
+        !weft_expect(&call, !weft_is_kind(weft_type_of(graph, x), WEFT_QUANTIZED),
                      "it takes floats or integers, not a quantized type") ||
         !weft_expect_order(&call, weft_fixed(0), before, "a padding is negative") ||
         !weft_expect_order(&call, weft_fixed(0), after, "a padding is negative"))

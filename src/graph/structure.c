@@ -64,40 +64,6 @@ const char *weft_shape_text(const weft_graph *graph, weft_shape shape, char *tex
     return text;
 }
 
-weft_status weft_check_symbol(const weft_symbol_entry *symbol, int64_t value, weft_error *error)
-{
-    if (value >= symbol->bounds.minimum && value <= symbol->bounds.maximum) return WEFT_OK;
-    return WEFT_FAIL(error, WEFT_INVALID, "symbol '%s' is %lld, outside its bounds, %lld to %lld", symbol->name,
-                     (long long)value, (long long)symbol->bounds.minimum, (long long)symbol->bounds.maximum);
-}
-
-weft_status weft_read_maximums(const weft_graph *graph, const weft_symbol_range *ranges, size_t count, int64_t *symbols,
-                               weft_error *error)
-{
-    if (count && !ranges) return WEFT_FAIL(error, WEFT_INVALID, "the ranges are NULL");
-    for (size_t i = 0; i < count; i++) {
-        uint32_t symbol = weft_map_get_name(&graph->symbol_by_name, ranges[i].name);
-        if (symbol == WEFT_MAP_ABSENT)
-            return WEFT_FAIL(error, WEFT_NOT_FOUND, "the graph has no symbol '%s'",
-                             ranges[i].name ? ranges[i].name : "");
-        WEFT_TRY(weft_check_symbol(&graph->symbols.items[symbol], ranges[i].maximum, error));
-        symbols[symbol] = ranges[i].maximum;
-    }
-    return WEFT_OK;
-}
-
-weft_status weft_evaluate_at(const weft_graph *graph, const weft_symbol_range *ranges, size_t count, int64_t **values,
-                             weft_error *error)
-{
-    *values = weft_allocate(graph->expressions.count + graph->symbols.count, sizeof **values, error);
-    if (!*values) return WEFT_NO_MEMORY;
-    int64_t *symbols = *values + graph->expressions.count;
-    for (size_t i = 0; i < graph->symbols.count; i++) symbols[i] = graph->symbols.items[i].bounds.maximum;
-    WEFT_TRY(weft_read_maximums(graph, ranges, count, symbols, error));
-    weft_evaluate(graph->expressions.items, graph->expressions.count, symbols, *values);
-    return WEFT_OK;
-}
-
 weft_status weft_shape_sizes(const weft_graph *graph, weft_shape shape, const weft_symbol_range *ranges,
                              size_t range_count, int64_t sizes[WEFT_MAX_RANK], weft_error *error)
 {

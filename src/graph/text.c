@@ -33,7 +33,7 @@ void weft_text_add_dim(weft_text *text, const weft_symbol_entry *symbols, const 
         if (!expression) {
             weft_text_add(text, "%lld", (long long)next.dim.constant);
         } else if (expression->kind == WEFT_EXPRESSION_SYMBOL) {
-            weft_text_add(text, "%s", symbols[expression->constant].name);
+            weft_text_add(text, "%.*s", (int)sizeof text->characters, symbols[expression->constant].name);
         } else if (count + 2 > WEFT_COUNT(pending)) {
             weft_text_add(text, "...");
         } else if (expression->kind == WEFT_EXPRESSION_QUOTIENT) {
@@ -66,7 +66,7 @@ void weft_text_add_symbols(weft_text *text, const weft_symbol_entry *symbols, co
     size_t start = text->length;
     for (size_t i = 0; i < count; i++)
         if (values[i] >= 0)
-            weft_text_add(text, "%s%s = %lld", text->length > start ? ", " : ", with ", symbols[i].name,
+            weft_text_add(text, "%s%.200s = %lld", text->length > start ? ", " : ", with ", symbols[i].name,
                           (long long)values[i]);
 }
 
