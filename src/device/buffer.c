@@ -1,6 +1,7 @@
 /* Buffers: their life, and checked transfers. */
 #include "base/arithmetic.h"
 #include "base/error.h"
+#include "device/contract.h"
 #include "device/device.h"
 
 static weft_buffer *start_buffer(weft_device *device, uint64_t bytes, weft_error *error)
@@ -37,7 +38,9 @@ weft_buffer *weft_buffer_allocate(weft_device *device, uint64_t bytes, weft_memo
                                        "out of memory: a buffer of %llu bytes is more than the %llu that %s allows",
                                        (unsigned long long)bytes, (unsigned long long)device->info.largest_buffer,
                                        device->info.name));
-    return finish_buffer(buffer, device->calls.alloc(device->handle, bytes, kind, &buffer->memory, error));
+    weft_error said = {0};
+    weft_status status = device->calls.alloc(device->handle, bytes, kind, &buffer->memory, &said);
+    return finish_buffer(buffer, weft_pass_on(status, &said, error));
 }
 
 weft_buffer *weft_buffer_new(weft_device *device, uint64_t bytes, weft_error *error)
@@ -51,7 +54,9 @@ weft_buffer *weft_buffer_import(weft_device *device, void *memory, uint64_t byte
     if (!buffer) return NULL;
     if (!memory && bytes) return finish_buffer(buffer, WEFT_FAIL(error, WEFT_INVALID, "the memory to import is NULL"));
     buffer->imported = memory;
-    return finish_buffer(buffer, device->calls.import(device->handle, memory, bytes, &buffer->memory, error));
+    weft_error said = {0};
+    weft_status status = device->calls.import(device->handle, memory, bytes, &buffer->memory, &said);
+    return finish_buffer(buffer, weft_pass_on(status, &said, error));
 }
 
 weft_buffer *weft_buffer_retain(weft_buffer *buffer)
@@ -88,15 +93,27 @@ static weft_status check_transfer(const weft_buffer *buffer, uint64_t offset, co
     return data || !bytes ? WEFT_OK : WEFT_FAIL(error, WEFT_INVALID, "the data is NULL");
 }
 
+/* What one queued call gives back. */
+typedef struct answer {
+    weft_status status;
+    weft_ticket ticket;
+    weft_error said;
+} answer;
+
+static weft_status await(weft_device *device, answer *given, weft_error *error)
+{
+    return weft_pass_on(weft_device_finish(device, given->status, &given->ticket, &given->said), &given->said, error);
+}
+
 weft_status weft_buffer_write(weft_buffer *buffer, uint64_t offset, const void *data, uint64_t bytes, weft_error *error)
 {
     WEFT_TRY(check_transfer(buffer, offset, data, bytes, error));
     if (!bytes) return WEFT_OK;
     weft_device *device = buffer->device;
-    weft_ticket ticket = 0;
-    weft_status status =
-        device->calls.write(device->handle, weft_address_of(buffer, offset), data, bytes, &ticket, error);
-    return weft_device_finish(device, status, &ticket, error);
+    answer given = {0};
+    given.status =
+        device->calls.write(device->handle, weft_address_of(buffer, offset), data, bytes, &given.ticket, &given.said);
+    return await(device, &given, error);
 }
 
 weft_status weft_buffer_read(weft_buffer *buffer, uint64_t offset, void *data, uint64_t bytes, weft_error *error)
@@ -104,10 +121,10 @@ weft_status weft_buffer_read(weft_buffer *buffer, uint64_t offset, void *data, u
     WEFT_TRY(check_transfer(buffer, offset, data, bytes, error));
     if (!bytes) return WEFT_OK;
     weft_device *device = buffer->device;
-    weft_ticket ticket = 0;
-    weft_status status =
-        device->calls.read(device->handle, weft_address_of(buffer, offset), data, bytes, &ticket, error);
-    return weft_device_finish(device, status, &ticket, error);
+    answer given = {0};
+    given.status =
+        device->calls.read(device->handle, weft_address_of(buffer, offset), data, bytes, &given.ticket, &given.said);
+    return await(device, &given, error);
 }
 
 weft_status weft_buffer_fill(weft_buffer *buffer, uint64_t offset, uint8_t byte, uint64_t bytes, weft_error *error)
@@ -115,10 +132,10 @@ weft_status weft_buffer_fill(weft_buffer *buffer, uint64_t offset, uint8_t byte,
     WEFT_TRY(check_range(buffer, offset, bytes, error));
     if (!bytes) return WEFT_OK;
     weft_device *device = buffer->device;
-    weft_ticket ticket = 0;
-    weft_status status =
-        device->calls.fill(device->handle, weft_address_of(buffer, offset), byte, bytes, &ticket, error);
-    return weft_device_finish(device, status, &ticket, error);
+    answer given = {0};
+    given.status =
+        device->calls.fill(device->handle, weft_address_of(buffer, offset), byte, bytes, &given.ticket, &given.said);
+    return await(device, &given, error);
 }
 
 weft_status weft_buffer_copy(weft_buffer *to, uint64_t to_offset, weft_buffer *from, uint64_t from_offset,
@@ -131,8 +148,25 @@ weft_status weft_buffer_copy(weft_buffer *to, uint64_t to_offset, weft_buffer *f
     if (to == from && to_offset < from_offset + bytes && from_offset < to_offset + bytes)
         return WEFT_FAIL(error, WEFT_INVALID, "the two ranges of a copy overlap");
     if (!bytes) return WEFT_OK;
-    weft_ticket ticket = 0;
-    weft_status status = device->calls.copy(device->handle, weft_address_of(to, to_offset),
-                                            weft_address_of(from, from_offset), bytes, &ticket, error);
-    return weft_device_finish(device, status, &ticket, error);
+    answer given = {0};
+    given.status = device->calls.copy(device->handle, weft_address_of(to, to_offset),
+                                      weft_address_of(from, from_offset), bytes, &given.ticket, &given.said);
+    return await(device, &given, error);
+}
+
+weft_status weft_buffer_pack(weft_binding to, const weft_weight_piece *piece, const void *rows, weft_error *error)
+{
+    weft_device *device = to.buffer->device;
+    weft_error said = {0};
+    weft_status status = device->calls.pack(device->handle, piece, weft_address_of(to.buffer, to.offset), rows, &said);
+    return weft_pass_on(status, &said, error);
+}
+
+weft_status weft_buffer_unpack(weft_binding from, const weft_weight_piece *piece, void *rows, weft_error *error)
+{
+    weft_device *device = from.buffer->device;
+    weft_error said = {0};
+    weft_status status =
+        device->calls.unpack(device->handle, piece, weft_address_of(from.buffer, from.offset), rows, &said);
+    return weft_pass_on(status, &said, error);
 }

@@ -1,9 +1,11 @@
-/* Opening and closing devices. */
+/* Opening and closing devices, and asking them about segments. */
 #include "device/device.h"
 
 #include "base/error.h"
 #include "device/contract.h"
 #include "device/lookup.h"
+
+#include <string.h>
 
 static weft_status current_info(const weft_device *device, weft_device_info *info, weft_error *error)
 {
@@ -75,4 +77,24 @@ void weft_device_release(weft_device *device)
 weft_status weft_device_finish(weft_device *device, weft_status status, const weft_ticket *ticket, weft_error *error)
 {
     return status == WEFT_OK && *ticket ? device->calls.wait(device->handle, *ticket, error) : status;
+}
+
+weft_status weft_device_supports(weft_device *device, const weft_segment *segment, weft_support *answers,
+                                 weft_error *error)
+{
+    weft_error said = {0};
+    WEFT_TRY(weft_pass_on(device->calls.supports(device->handle, segment, answers, &said), &said, error));
+    /* Nothing could bring a weight into a layout that a device names without being able to pack. */
+    for (size_t i = 0; !device->calls.pack && i < segment->step_count; i++)
+        memset(answers[i].layouts, 0, sizeof answers[i].layouts);
+    return WEFT_OK;
+}
+
+weft_status weft_device_prepare(weft_device *device, const weft_segment *segment, void **program, weft_error *error)
+{
+    weft_error said = {0};
+    void *prepared = NULL;
+    WEFT_TRY(weft_pass_on(device->calls.prepare(device->handle, segment, &prepared, &said), &said, error));
+    *program = prepared;
+    return WEFT_OK;
 }

@@ -25,6 +25,13 @@ struct weft_buffer {
 /* Awaits the ticket of a call that gave `status`. */
 weft_status weft_device_finish(weft_device *device, weft_status status, const weft_ticket *ticket, weft_error *error);
 
+/* These five are the driver's calls, but that any failure has a code and a message, also if the driver left none. */
+weft_status weft_device_supports(weft_device *device, const weft_segment *segment, weft_support *answers,
+                                 weft_error *error);
+/* Sets `*program` only if it succeeds. */
+weft_status weft_device_prepare(weft_device *device, const weft_segment *segment, void **program, weft_error *error);
+weft_status weft_buffer_pack(weft_binding to, const weft_weight_piece *piece, const void *rows, weft_error *error);
+weft_status weft_buffer_unpack(weft_binding from, const weft_weight_piece *piece, void *rows, weft_error *error);
 weft_buffer *weft_buffer_allocate(weft_device *device, uint64_t bytes, weft_memory_kind kind, weft_error *error);
 
 static inline weft_address weft_address_of(const weft_buffer *buffer, uint64_t offset)

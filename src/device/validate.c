@@ -37,7 +37,7 @@ weft_status weft_segment_supports(weft_device *device, const weft_segment *segme
         one.steps += i;
         one.step_count = 1;
         weft_status form = weft_check_step_form(graph, segment, one.steps, &flaw);
-        if (form == WEFT_OK) status = device->calls.supports(device->handle, &one, &answers[i], error);
+        if (form == WEFT_OK) status = weft_device_supports(device, &one, &answers[i], error);
         else if (form == WEFT_NO_MEMORY) status = WEFT_FAIL(error, form, "%s", flaw.message);
     }
     weft_graph_free(graph);
@@ -71,7 +71,7 @@ weft_status weft_check_piece(weft_device *device, const weft_weight_piece *piece
                             .binding_count = 1};
     weft_support answer;
     WEFT_TRY(weft_segment_supports(device, &segment, &answer, error));
-    if (!size || !device->calls.pack || piece->layout == WEFT_FILE_LAYOUT || answer.layouts[1] != piece->layout)
+    if (!size || piece->layout == WEFT_FILE_LAYOUT || answer.layouts[1] != piece->layout)
         return WEFT_FAIL(error, WEFT_INVALID, "%s has no layout %u for %lld rows of %lld in %s", device->info.name,
                          piece->layout, (long long)piece->rows, (long long)piece->columns,
                          weft_type_describe(piece->type)->name);
@@ -104,7 +104,7 @@ static weft_status ask_device(weft_validator *validator, const int64_t *values, 
     weft_support *answers = validator->answers;
     segment.maximums = values;
     memset(answers, 0, segment.step_count * sizeof *answers);
-    WEFT_TRY(validator->device->calls.supports(validator->device->handle, &segment, answers, error));
+    WEFT_TRY(weft_device_supports(validator->device, &segment, answers, error));
     for (size_t i = 0; i < segment.step_count; i++) {
         WEFT_TRY(
             weft_prefix_error(error, check_answer(&segment, &segment.steps[i], &answers[i], error), "step %zu", i));

@@ -53,7 +53,7 @@ static weft_status consult(weft_draft *draft, const weft_variant *variant, const
                            weft_support *answers)
 {
     weft_device *device = split->stage.device;
-    WEFT_TRY(device->calls.supports(device->handle, &split->segment, answers, draft->error));
+    WEFT_TRY(weft_device_supports(device, &split->segment, answers, draft->error));
     uint64_t *workspace = &draft->plan->arenas.items[split->device].bytes;
     for (size_t i = 0; i < split->segment.step_count; i++) {
         const weft_step *step = &split->segment.steps[i];

@@ -85,10 +85,9 @@ bool weft_split_computes(const weft_variant *variant, const weft_stage_entry *sp
 /* A tracer reads attention's ranges between two splits. */
 static bool hides_ranges(const emitter *emit, const weft_node *node)
 {
-    enum { RANGES = 3 };
     return emit->measurable && node->op == WEFT_OP_ATTENTION &&
            weft_split_computes(emit->variant, last_stage(emit),
-                               weft_node_in(emit->draft, node->sources[RANGES])->origin);
+                               weft_node_in(emit->draft, node->sources[WEFT_ATTENTION_RANGES])->origin);
 }
 
 static weft_status add_step(emitter *emit, uint32_t number)

@@ -92,18 +92,13 @@ static weft_status try_shares(fitter *fit, size_t count)
     return weft_arrange(fit->draft, fit->offload);
 }
 
-static bool is_remote(const fitter *fit, uint32_t device)
-{
-    return fit->plan->devices[device].device->info.kind == WEFT_DEVICE_REMOTE;
-}
-
 /* The first device has the last layers, the second those before, and so on; the remote ones come after the local. */
 static weft_status try_counts(fitter *fit)
 {
     size_t end = fit->plan->layer_count;
     for (int remote = 0; remote <= 1; remote++)
         for (uint32_t device = 0; device < fit->host; device++) {
-            if (is_remote(fit, device) != remote) continue;
+            if (weft_is_remote(fit->plan, device) != remote) continue;
             end -= fit->counts[device];
             memset(fit->plan->layer_devices + end, (int)device, fit->counts[device]);
         }
@@ -136,9 +131,9 @@ static weft_status search(fitter *fit, uint32_t device, size_t most)
 static weft_status fill_group(fitter *fit, bool remote, size_t *left)
 {
     for (uint32_t device = 0; device < fit->host; device++)
-        if (is_remote(fit, device) == remote) fit->counts[device] = 0;
+        if (weft_is_remote(fit->plan, device) == remote) fit->counts[device] = 0;
     for (uint32_t device = 0; device < fit->host && *left; device++) {
-        if (is_remote(fit, device) != remote) continue;
+        if (weft_is_remote(fit->plan, device) != remote) continue;
         WEFT_TRY(search(fit, device, *left));
         *left -= fit->counts[device];
     }
@@ -178,7 +173,7 @@ static weft_status fill_in_turn(fitter *fit)
     memset(fit->counts, 0, sizeof fit->counts);
     WEFT_TRY(fill_group(fit, false, &left));
     for (uint32_t device = 0; device < fit->host; device++)
-        if (is_remote(fit, device)) return spill(fit, device, left);
+        if (weft_is_remote(fit->plan, device)) return spill(fit, device, left);
     return WEFT_OK;
 }
 
@@ -219,7 +214,7 @@ static weft_status follow_placements(weft_draft *draft)
                 *device = draft->chosen_homes[draft->plain.facts.items[storage].slot];
         }
     }
-    uint8_t latest = (uint8_t)(plan->device_count - 1);
+    uint8_t latest = weft_host_of(plan);
     for (size_t layer = 0; layer < plan->layer_count; layer++) {
         if (plan->layer_devices[layer]) latest = plan->layer_devices[layer] - 1;
         plan->layer_devices[layer] = latest;
@@ -233,7 +228,7 @@ weft_status weft_fit(weft_draft *draft)
     if (draft->options->like) return follow(draft, draft->options->like);
     if (draft->options->follow_placements) return follow_placements(draft);
     if (!draft->options->device_count) return weft_arrange(draft, false);
-    fitter fit = {.draft = draft, .plan = plan, .host = plan->device_count - 1, .offload = draft->least_offloaded};
+    fitter fit = {.draft = draft, .plan = plan, .host = weft_host_of(plan), .offload = draft->least_offloaded};
     WEFT_TRY(read_budgets(&fit));
     WEFT_TRY(choose(&fit));
     /* Streaming is a gain in speed only, so it gives way if there is no room for it. */

@@ -3,14 +3,9 @@
 
 enum { NOWHERE = UINT8_MAX };
 
-static uint8_t host_of(const weft_draft *draft)
-{
-    return (uint8_t)(draft->plan->device_count - 1);
-}
-
 static uint8_t first_supporter(const weft_draft *draft, const weft_facts *facts, uint8_t device)
 {
-    while (device < host_of(draft) && !(facts->supporters & weft_device_bit(device))) device++;
+    while (device < weft_host_of(draft->plan) && !(facts->supporters & weft_device_bit(device))) device++;
     return device;
 }
 
@@ -63,7 +58,7 @@ static void note_reader(const weft_draft *draft, uint32_t port_node, uint8_t rea
     uint32_t *home = &draft->plan->ports.items[facts->slot].device;
     weft_op op = weft_node_in(draft, port_node)->op;
     if (op == WEFT_OP_WEIGHT && *home != facts->device) *home = reader;
-    if (op == WEFT_OP_INPUT) *home = *home == NOWHERE || *home == reader ? reader : host_of(draft);
+    if (op == WEFT_OP_INPUT) *home = *home == NOWHERE || *home == reader ? reader : weft_host_of(draft->plan);
 }
 
 static void choose_homes(weft_draft *draft)
@@ -84,7 +79,7 @@ static void choose_homes(weft_draft *draft)
     }
     for (size_t i = 0; i < plan->ports.count; i++) {
         weft_plan_entry *entry = &plan->ports.items[i];
-        if (entry->device == NOWHERE) entry->device = host_of(draft);
+        if (entry->device == NOWHERE) entry->device = weft_host_of(draft->plan);
         entry->port.device = plan->devices[entry->device].device;
     }
 }
@@ -121,7 +116,8 @@ void weft_place_nodes(weft_draft *draft, bool offload)
     for (size_t time = 0; offload && time < draft->now.order.count; time++) {
         const weft_node *node = weft_node_in(draft, draft->now.order.items[time]);
         weft_facts *facts = weft_facts_of(draft, draft->now.order.items[time]);
-        if (!node->named && facts->device == host_of(draft) && facts->supporters & 1 && offloads(draft, node))
+        if (!node->named && facts->device == weft_host_of(draft->plan) && facts->supporters & 1 &&
+            offloads(draft, node))
             facts->device = 0;
     }
 }

@@ -25,7 +25,7 @@ static weft_status take_devices(weft_plan *plan, const weft_plan_options *option
     if (!options->device && last && strcmp(last->info.name, "cpu") == 0) return WEFT_OK;
 
     const weft_plan *like = options->like;
-    weft_device *host = options->device ? options->device : like ? like->devices[like->device_count - 1].device : NULL;
+    weft_device *host = options->device ? options->device : like ? like->devices[weft_host_of(like)].device : NULL;
     weft_error failure = {0};
     host = host ? weft_device_retain(host) : weft_device_open(NULL, NULL, &failure);
     if (!host) return WEFT_FAIL(error, failure.code, "%s", failure.message);

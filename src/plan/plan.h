@@ -95,6 +95,16 @@ struct weft_plan {
 weft_plan *weft_plan_retain(weft_plan *plan);
 void weft_clear_variant(weft_variant *variant);
 
+static inline uint8_t weft_host_of(const weft_plan *plan)
+{
+    return (uint8_t)(plan->device_count - 1);
+}
+
+static inline bool weft_is_remote(const weft_plan *plan, uint32_t device)
+{
+    return plan->devices[device].device->info.kind == WEFT_DEVICE_REMOTE;
+}
+
 static inline uint32_t weft_slot_device(const weft_plan *plan, uint32_t slot)
 {
     return slot < plan->ports.count ? plan->ports.items[slot].device

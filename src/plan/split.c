@@ -79,15 +79,10 @@ static weft_status add_transfer(splitter *split, uint32_t origin, uint32_t sourc
     return WEFT_OK;
 }
 
-static bool is_remote(const weft_draft *draft, uint8_t device)
-{
-    return draft->plan->devices[device].device->info.kind == WEFT_DEVICE_REMOTE;
-}
-
 static weft_status relay(splitter *split, uint32_t origin, uint8_t device)
 {
     weft_draft *draft = split->draft;
-    uint8_t host = (uint8_t)(draft->plan->device_count - 1);
+    uint8_t host = weft_host_of(draft->plan);
     gap *now = &split->before[split->latest[device] - 1];
     gap *soonest = split->split_end[origin] ? &split->before[split->split_end[origin]] : now;
     if (!find_twin(draft, origin, host)) WEFT_TRY(add_transfer(split, origin, origin, host, &soonest->departures));
@@ -111,8 +106,9 @@ static weft_status send(splitter *split, uint32_t origin, uint32_t reader, bool 
     uint8_t device = weft_facts_of(draft, reader)->device;
     int64_t chosen = streamed ? experts_per_row(draft, weft_node_in(draft, reader), origin) : 0;
     uint8_t home = weft_facts_of(draft, origin)->device;
-    bool is_relayed = draft->plan->depth > 1 || is_remote(draft, home) || is_remote(draft, device);
-    if (is_relayed && home + 1U < draft->plan->device_count) return relay(split, origin, device);
+    bool is_relayed =
+        draft->plan->depth > 1 || weft_is_remote(draft->plan, home) || weft_is_remote(draft->plan, device);
+    if (is_relayed && home != weft_host_of(draft->plan)) return relay(split, origin, device);
     bool overlaps = streamed && !chosen && split->previous[device];
     gap *at = &split->before[(overlaps ? split->previous : split->latest)[device] - 1];
     WEFT_TRY(add_transfer(split, origin, origin, device, &at->arrivals));

@@ -45,7 +45,7 @@ static weft_status read_placement(weft_draft *draft, weft_placement placement)
     if (op != WEFT_OP_WEIGHT && op != WEFT_OP_STATE)
         return WEFT_FAIL(draft->error, WEFT_NOT_FOUND, "the graph has no weight or state '%s' to place",
                          placement.name ? placement.name : "");
-    uint32_t device = placement.device ? 0 : plan->device_count - 1;
+    uint32_t device = placement.device ? 0 : weft_host_of(plan);
     while (placement.device && device < plan->device_count && plan->devices[device].device != placement.device)
         device++;
     if (placement.device && device == plan->device_count)
@@ -91,9 +91,8 @@ static weft_status ask_devices(weft_draft *draft, weft_variant *whole)
     for (uint32_t i = 0; i + 1 < plan->device_count && whole->stages.count && status == WEFT_OK; i++) {
         weft_device *device = plan->devices[i].device;
         weft_support *answers = weft_allocate(whole->steps.count, sizeof *answers, draft->error);
-        status = answers
-                     ? device->calls.supports(device->handle, &whole->stages.items[0].segment, answers, draft->error)
-                     : WEFT_NO_MEMORY;
+        status = answers ? weft_device_supports(device, &whole->stages.items[0].segment, answers, draft->error)
+                         : WEFT_NO_MEMORY;
         if (status == WEFT_OK) note_support(draft, whole, i, answers);
         weft_free(answers);
     }

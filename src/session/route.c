@@ -65,7 +65,7 @@ static weft_status add_transfer(router *self, size_t index)
 {
     const weft_plan *plan = self->plan;
     const weft_stage_entry *transfer = &self->variant->stages.items[index];
-    bool is_read = transfer->device == plan->device_count - 1 && !has_role(plan, transfer->from.slot, WEFT_ROLE_INPUT);
+    bool is_read = transfer->device == weft_host_of(plan) && !has_role(plan, transfer->from.slot, WEFT_ROLE_INPUT);
     return add_action(self, is_read ? weft_slot_device(plan, transfer->from.slot) : transfer->device, WEFT_TRANSFER,
                       index);
 }

@@ -1,6 +1,7 @@
 /* Runs: on the caller's thread, or on the session's lanes, where they follow each other through the devices. */
 #include "base/error.h"
 #include "base/thread.h"
+#include "device/contract.h"
 #include "session/trace.h"
 
 /* Ticket 0 finds one that is free. */
@@ -42,7 +43,7 @@ static void advance(const weft_lane *lane, size_t progress, uint64_t freed_devic
     pthread_mutex_unlock(&runner->lock);
 }
 
-static weft_status execute(weft_lane *lane, weft_error *error)
+static weft_status follow_route(weft_lane *lane, weft_error *error)
 {
     const weft_session *session = lane->session;
     const weft_plan *plan = session->plan;
@@ -60,6 +61,12 @@ static weft_status execute(weft_lane *lane, weft_error *error)
     }
     weft_trace_report(session, lane->run, lane->number, start);
     return WEFT_OK;
+}
+
+static weft_status execute(weft_lane *lane, weft_error *error)
+{
+    weft_error said = {0};
+    return weft_pass_on(follow_route(lane, &said), &said, error);
 }
 
 /* The runner's lock is held. Run n is for lane n % lane_count. */

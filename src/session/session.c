@@ -153,9 +153,10 @@ weft_status weft_session_read(weft_session *session, const char *name, uint64_t 
     const weft_port *port = weft_plan_find_port(session->plan, name);
     if (bytes != port->bytes)
         return WEFT_FAIL(error, WEFT_INVALID, "weight '%s' is packed, so it can only be read whole", name);
-    weft_weight_piece whole = {port->type, port->layout, port->shape[0], port->shape[1]};
-    return port->device->calls.unpack(port->device->handle, &whole, weft_address_of(range.buffer, range.offset), data,
-                                      error);
+    /* A stack of experts is packed as one matrix of all its rows. */
+    int64_t rows = port->rank == 3 ? port->shape[0] * port->shape[1] : port->shape[0];
+    weft_weight_piece whole = {port->type, port->layout, rows, port->shape[port->rank - 1]};
+    return bytes ? weft_buffer_unpack(range, &whole, data, error) : WEFT_OK;
 }
 
 weft_status weft_session_write(weft_session *session, const char *name, uint64_t offset, const void *data,

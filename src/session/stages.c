@@ -14,9 +14,8 @@ static weft_status prepare_variant(weft_session *session, size_t index, weft_err
     for (size_t i = 0; i < variant->stages.count; i++) {
         const weft_stage_entry *entry = &variant->stages.items[i];
         weft_device *device = entry->stage.device, *from = entry->stage.from;
-        if (!from) WEFT_TRY(device->calls.prepare(device->handle, &entry->segment, &programs[i], error));
-        else if (from != plan->devices[plan->device_count - 1].device)
-            session->staging_bytes += entry->stage.most_bytes;
+        if (!from) WEFT_TRY(weft_device_prepare(device, &entry->segment, &programs[i], error));
+        else if (from != plan->devices[weft_host_of(plan)].device) session->staging_bytes += entry->stage.most_bytes;
         if (session->staging_bytes > STAGING_BYTES) session->staging_bytes = STAGING_BYTES;
     }
     return weft_find_route(plan, variant, &session->routes[index], error);

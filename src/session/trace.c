@@ -4,9 +4,8 @@
 #include "base/arithmetic.h"
 #include "base/clock.h"
 #include "base/error.h"
+#include "graph/ops.h"
 #include "session/work.h"
-
-enum { RANGES = 3 }; /* among attention's sources */
 
 typedef struct span {
     double start, end;
@@ -82,8 +81,8 @@ weft_status weft_trace_split(const weft_session *session, const weft_variant *va
     for (size_t i = 0; i < split->segment.step_count; i++) {
         const weft_step *step = &split->segment.steps[i];
         if (step->op != WEFT_OP_ATTENTION) continue;
-        if (step->sources[RANGES] != ranges) {
-            ranges = step->sources[RANGES];
+        if (step->sources[WEFT_ATTENTION_RANGES] != ranges) {
+            ranges = step->sources[WEFT_ATTENTION_RANGES];
             reach = (weft_reach){0};
             weft_binding binding = session->slots[slot_of(variant, split, ranges)].binding;
             if (!weft_split_computes(variant, split, variant->operand_values.items[split->first_operand + ranges]))

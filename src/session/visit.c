@@ -46,7 +46,7 @@ static uint8_t *host_pointer(const weft_lane *lane, weft_binding binding)
 {
     const weft_plan *plan = lane->session->plan;
     const weft_device *device = binding.buffer->device;
-    bool is_host = device == plan->devices[plan->device_count - 1].device && device->calls.host_pointer;
+    bool is_host = device == plan->devices[weft_host_of(plan)].device && device->calls.host_pointer;
     return is_host ? device->calls.host_pointer(device->handle, address_of(binding)) : NULL;
 }
 

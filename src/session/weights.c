@@ -1,6 +1,7 @@
 /* Brings one weight from host memory to its device, a piece at a time, so that it is never resident twice. */
 #include "base/arithmetic.h"
 #include "base/error.h"
+#include "device/contract.h"
 #include "graph/text.h"
 #include "session/session.h"
 #include "tensor/types.h"
@@ -24,8 +25,6 @@ weft_status weft_check_weight(const weft_port *port, const weft_tensor *tensor, 
         return WEFT_FAIL(error, WEFT_INVALID, "weight '%s' is %s, but must be %s", port->name, given.characters,
                          wanted.characters);
     }
-    if (tensor->column_major && kind == WEFT_QUANTIZED)
-        return WEFT_FAIL(error, WEFT_INVALID, "weight '%s' is quantized, so it cannot be column-major", port->name);
     size_t present = tensor->data || streamed ? tensor->bytes : 0;
     if (present < bytes)
         return WEFT_FAIL(error, WEFT_INVALID, "weight '%s' needs %zu bytes, but has %zu", port->name, bytes, present);
@@ -81,18 +80,25 @@ typedef struct loader {
     uint8_t *converted; /* a piece, if the tensor needs conversion */
 } loader;
 
+static weft_status read_rows(const loader *load, int64_t first, int64_t count, weft_error *error)
+{
+    weft_error said = {0};
+    weft_status status = load->reader.read(load->reader.user, load->tensor, (uint64_t)(first * load->source_row_bytes),
+                                           load->read, (uint64_t)(count * load->source_row_bytes), &said);
+    if (status == WEFT_OK || *said.message) return weft_pass_on(status, &said, error);
+    return WEFT_FAIL(error, status, "weight '%s' cannot be read, and the reader gave no reason", load->port->name);
+}
+
 /* Finds some rows as the port wants them. A column-major tensor has no piece in one place, so it is read whole. */
 static weft_status fetch_rows(const loader *load, int64_t first, int64_t count, const void **rows, weft_error *error)
 {
     weft_tensor source = *load->tensor;
     if (load->read && !source.column_major) {
-        WEFT_TRY(load->reader.read(load->reader.user, load->tensor, (uint64_t)(first * load->source_row_bytes),
-                                   load->read, (uint64_t)(count * load->source_row_bytes), error));
+        WEFT_TRY(read_rows(load, first, count, error));
         source = (weft_tensor){.type = source.type, .rank = 2, .shape = {count, load->columns}};
         first = 0;
     } else if (load->read && first == 0) {
-        WEFT_TRY(load->reader.read(load->reader.user, load->tensor, 0, load->read,
-                                   (uint64_t)(weft_tensor_row_count(&source) * load->source_row_bytes), error));
+        WEFT_TRY(read_rows(load, 0, weft_tensor_row_count(&source), error));
     }
     if (load->read) source.data = load->read;
     if (load->converted) weft_tensor_copy_rows(&source, first, count, load->port->type, load->converted);
@@ -103,9 +109,8 @@ static weft_status fetch_rows(const loader *load, int64_t first, int64_t count, 
 static weft_status send_piece(const weft_weight_piece *piece, const void *rows, weft_binding binding, uint64_t bytes,
                               weft_error *error)
 {
-    weft_device *device = binding.buffer->device;
     if (piece->layout == WEFT_FILE_LAYOUT) return weft_buffer_write(binding.buffer, binding.offset, rows, bytes, error);
-    return device->calls.pack(device->handle, piece, weft_address_of(binding.buffer, binding.offset), rows, error);
+    return weft_buffer_pack(binding, piece, rows, error);
 }
 
 static weft_status send_pieces(const loader *load, int64_t step, weft_binding binding, weft_upload *upload,
@@ -151,12 +156,10 @@ weft_status weft_upload_weight(const weft_port *port, const weft_tensor *tensor,
 static weft_status rearrange_piece(weft_weight_piece piece, weft_binding binding, void *rows, uint64_t bytes,
                                    weft_error *error)
 {
-    weft_device *device = binding.buffer->device;
     if (binding.layout == WEFT_FILE_LAYOUT) {
         WEFT_TRY(weft_buffer_read(binding.buffer, binding.offset, rows, bytes, error));
     } else {
-        WEFT_TRY(
-            device->calls.unpack(device->handle, &piece, weft_address_of(binding.buffer, binding.offset), rows, error));
+        WEFT_TRY(weft_buffer_unpack(binding, &piece, rows, error));
         piece.layout = WEFT_FILE_LAYOUT;
     }
     return send_piece(&piece, rows, binding, bytes, error);
