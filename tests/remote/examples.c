@@ -3,10 +3,14 @@
 
 #include "graph/ops.h"
 #include "remote/heap_driver.h"
+#include "wire/socket.h"
+#include "worker/connection.h"
 
 #include <weft/validate.h>
 
 #include <stdlib.h>
+#include <sys/socket.h>
+#include <unistd.h>
 
 /* The result and then the sources. Each is a type's letter, in capitals if it is packed, and a letter for each axis: a
  * digit, a symbol from a to d, or d times 32 (N) or 256 (K). A result of "=" is the destination. */
@@ -226,6 +230,18 @@ script_outcome play_script(weft_offer *offer, const void *script, size_t bytes)
     weft_service_free(service);
     if (heap_buffers_held || offer->used_bytes[0]) abort();
     return outcome;
+}
+
+void call_worker(weft_offer *offer, const void *words, size_t bytes, bool has_key)
+{
+    int sockets[2];
+    if (weft_socket_pair(sockets, NULL) != WEFT_OK || write(sockets[0], words, bytes) < 0) abort();
+    shutdown(sockets[0], SHUT_WR);
+    weft_channel *channel = weft_channel_new(sockets[1], NULL);
+    weft_serve_connection(offer, channel, &(weft_key){.is_set = has_key}, 3600, "a caller");
+    weft_channel_free(channel);
+    close(sockets[0]);
+    if (heap_buffers_held || offer->used_bytes[0]) abort();
 }
 
 weft_offer *small_offer(const char *cache_folder)

@@ -44,6 +44,9 @@ typedef struct script_outcome {
 /* Hands any bytes to a new service as frames. One whose header says more than is left takes what there is. */
 script_outcome play_script(weft_offer *offer, const void *script, size_t bytes);
 
+/* Says any bytes to a new connection, as many as its socket holds, and hangs up. */
+void call_worker(weft_offer *offer, const void *words, size_t bytes, bool has_key);
+
 /* Of the heap driver's device, with one thread and little memory, which keeps any input quick. `folder` may be NULL. */
 weft_offer *small_offer(const char *cache_folder);
 
