@@ -1,6 +1,7 @@
 /* The weight cache. A file's time of change says when it was last used. Files with other names are left alone. */
 #include "worker/store.h"
 
+#include "base/arithmetic.h"
 #include "base/atomic_file.h"
 #include "base/error.h"
 #include "base/host.h"
@@ -21,7 +22,15 @@
 #define st_mtim st_mtimespec
 #endif
 
-enum { NAME_LENGTH = 2 * sizeof(weft_digest), PATH_BYTES = PATH_MAX + NAME_LENGTH + 2 };
+/* The version of the cache's form. It also keeps apart the files that other programs name by their hash. */
+#define SUFFIX ".weft1"
+
+enum {
+    HASH_LENGTH = 2 * sizeof(weft_digest),
+    NAME_LENGTH = HASH_LENGTH + sizeof SUFFIX - 1,
+    PATH_BYTES = PATH_MAX + NAME_LENGTH + 2,
+    BLOCK_BYTES = 4096,
+};
 
 struct weft_store {
     char folder[PATH_MAX];
@@ -39,6 +48,12 @@ typedef struct entry {
 
 typedef WEFT_ARRAY(entry) entry_list;
 
+/* A file takes whole blocks, so the cap also bounds how many there are. */
+static uint64_t disk_bytes(uint64_t bytes)
+{
+    return weft_align_up(bytes, BLOCK_BYTES);
+}
+
 static int compare_times(struct timespec a, struct timespec b)
 {
     if (a.tv_sec != b.tv_sec) return a.tv_sec < b.tv_sec ? -1 : 1;
@@ -55,10 +70,11 @@ static void survey(weft_store *store, DIR *folder, entry_list *entries)
     store->bytes = 0;
     for (const struct dirent *item; (item = readdir(folder));) {
         struct stat facts;
-        if (strspn(item->d_name, "0123456789abcdef") != NAME_LENGTH || item->d_name[NAME_LENGTH] ||
+        if (strspn(item->d_name, "0123456789abcdef") != HASH_LENGTH ||
+            strcmp(item->d_name + HASH_LENGTH, SUFFIX) != 0 ||
             fstatat(dirfd(folder), item->d_name, &facts, AT_SYMLINK_NOFOLLOW) != 0 || !S_ISREG(facts.st_mode))
             continue;
-        entry found = {.used = facts.st_mtim, .bytes = (uint64_t)facts.st_size};
+        entry found = {.used = facts.st_mtim, .bytes = disk_bytes((uint64_t)facts.st_size)};
         memcpy(found.name, item->d_name, NAME_LENGTH);
         store->bytes += found.bytes;
         (void)WEFT_APPEND(*entries, found, NULL);
@@ -122,9 +138,9 @@ void weft_store_close(weft_store *store)
 
 static void locate(const weft_store *store, const weft_digest *digest, char path[PATH_BYTES])
 {
-    char name[NAME_LENGTH + 1];
+    char name[HASH_LENGTH + 1];
     weft_format_hexadecimal(digest->bytes, sizeof digest->bytes, name);
-    snprintf(path, PATH_BYTES, "%s/%s", store->folder, name);
+    snprintf(path, PATH_BYTES, "%s/%s" SUFFIX, store->folder, name);
 }
 
 /* The file system's own clock is too coarse to put the pieces of one load in order. */
@@ -176,17 +192,17 @@ static void write_piece(weft_store *store, const char *path, const void *data, s
     note_outcome(store, written ? NULL : error.message);
     if (!written) return;
     mark_used(path);
-    store->bytes += bytes;
+    store->bytes += disk_bytes(bytes);
 }
 
 void weft_store_put(weft_store *store, const void *data, size_t bytes, struct timespec since)
 {
     /* The name is computed here, so no client can put its bytes under another's hash. */
     weft_digest digest;
-    if (bytes > store->most_bytes || weft_digest_of(data, bytes, &digest, NULL) != WEFT_OK) return;
+    if (disk_bytes(bytes) > store->most_bytes || weft_digest_of(data, bytes, &digest, NULL) != WEFT_OK) return;
     char path[PATH_BYTES];
     locate(store, &digest, path);
-    uint64_t target = store->most_bytes - bytes;
+    uint64_t target = store->most_bytes - disk_bytes(bytes);
     pthread_mutex_lock(&store->lock);
     unlink(path); /* what is there is damaged, or is a link or a pipe that would be written through */
     if (store->bytes > target) shrink(store, target, &since);

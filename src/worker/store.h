@@ -1,4 +1,4 @@
-/* The weight cache: a folder with a file for each piece of a weight, named by its SHA-256. Any thread.
+/* The weight cache: a folder with a file for each piece of a weight, named by its SHA-256 and a version. Any thread.
  *
  * Nothing that goes wrong here fails a client, which just sends the piece. */
 #ifndef WEFT_WORKER_STORE_H

@@ -3,7 +3,7 @@
 #include "device/device.h"
 #include "remote/served.h"
 #include "support/scratch.h"
-#include "wire/key.h"
+#include "worker/store.h"
 
 #include <stdio.h>
 #include <sys/mman.h>
@@ -46,9 +46,11 @@ static uint64_t load(served where)
 static const char *entry_of(const char *folder, size_t piece)
 {
     static char name[128];
+    char hash[65];
     weft_digest digest;
     REQUIRE(weft_digest_of(weights + piece * PIECE, PIECE, &digest, NULL) == WEFT_OK);
-    weft_format_hexadecimal(digest.bytes, sizeof digest.bytes, name + snprintf(name, sizeof name, "%s/", folder));
+    weft_format_hexadecimal(digest.bytes, sizeof digest.bytes, hash);
+    snprintf(name, sizeof name, "%s/%s.weft1", folder, hash);
     return name;
 }
 
@@ -66,13 +68,16 @@ TEST(weights_are_sent_once_and_nothing_else_is_kept)
     weft_worker_free(where.worker);
 }
 
-TEST(a_piece_is_named_by_its_sha_256)
+TEST(a_piece_is_its_bytes_named_by_their_sha_256_and_a_version)
 {
     /* As sha256sum gives it for 65,536 zeros. */
     memset(weights, 0, sizeof weights);
     served where = SERVE(0, .cache_folder = scratch_path("named"));
     assert_int_equal(load(where), PIECES - 1);
-    REQUIRE(access(scratch_path("named/de2f256064a0af797747c2b97505dc0b9f3df0de4f489eac731c23ae9ca9cc31"), R_OK) == 0);
+    size_t bytes = 0;
+    char *kept = scratch_read("named/de2f256064a0af797747c2b97505dc0b9f3df0de4f489eac731c23ae9ca9cc31.weft1", &bytes);
+    REQUIRE(bytes == PIECE && memcmp(kept, weights, PIECE) == 0);
+    free(kept);
     weft_worker_free(where.worker);
 }
 
@@ -93,7 +98,9 @@ TEST(a_damaged_piece_is_sent_again_and_mended)
 TEST(the_cap_drops_what_was_used_longest_ago_but_not_the_model_that_is_loading)
 {
     scratch_folder("capped");
-    scratch_write("capped/notes", weights, BYTES);
+    /* Named as the hub's cache names its files. */
+    static const char foreign[] = "capped/de2f256064a0af797747c2b97505dc0b9f3df0de4f489eac731c23ae9ca9cc31";
+    scratch_write(foreign, weights, BYTES);
     served where = SERVE(0, .cache_folder = scratch_path("capped"), .cache_bytes = 3 * PIECE);
     for (uint64_t model = 3; model <= 4; model++) {
         make_weights(model);
@@ -104,8 +111,16 @@ TEST(the_cap_drops_what_was_used_longest_ago_but_not_the_model_that_is_loading)
     weft_worker_free(where.worker);
     where = SERVE(0, .cache_folder = scratch_path("capped"), .cache_bytes = PIECE);
     assert_int_equal(scratch_count("capped"), 1 + 1);
-    REQUIRE(access(scratch_path(entry_of("capped", 2)), R_OK) == 0 && access(scratch_path("capped/notes"), R_OK) == 0);
+    REQUIRE(access(scratch_path(entry_of("capped", 2)), R_OK) == 0 && access(scratch_path(foreign), R_OK) == 0);
     weft_worker_free(where.worker);
+}
+
+TEST(the_cap_counts_a_tiny_piece_as_a_block)
+{
+    weft_store *store = weft_store_open(scratch_path("tiny"), 3 * 4096, NULL);
+    for (char byte = 0; byte < 10; byte++) weft_store_put(store, &byte, 1, (struct timespec){0});
+    assert_int_equal(scratch_count("tiny"), 3);
+    weft_store_close(store);
 }
 
 TEST(a_warm_start_does_not_read_the_file_unless_it_has_changed)
@@ -134,9 +149,10 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(weights_are_sent_once_and_nothing_else_is_kept),
-        cmocka_unit_test(a_piece_is_named_by_its_sha_256),
+        cmocka_unit_test(a_piece_is_its_bytes_named_by_their_sha_256_and_a_version),
         cmocka_unit_test(a_damaged_piece_is_sent_again_and_mended),
         cmocka_unit_test(the_cap_drops_what_was_used_longest_ago_but_not_the_model_that_is_loading),
+        cmocka_unit_test(the_cap_counts_a_tiny_piece_as_a_block),
         cmocka_unit_test(a_warm_start_does_not_read_the_file_unless_it_has_changed),
     };
     setenv("XDG_CACHE_HOME", scratch_folder("home"), 1);

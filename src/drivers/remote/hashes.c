@@ -52,9 +52,10 @@ static bool take_stamp(int descriptor, stamp *taken)
 
 static bool locate_record(const remote_file *file, weft_cache_entry *entry)
 {
+    static const char version[] = "1"; /* of a record's form */
     char identity[48];
     snprintf(identity, sizeof identity, "%lld %lld", (long long)file->stamp.device, (long long)file->stamp.inode);
-    return weft_cache_locate(entry, "hashes", "file", (const char *[]){identity}, 1);
+    return weft_cache_locate(entry, "hashes", "file", (const char *[]){version, identity}, 2);
 }
 
 static uint32_t find_piece(const remote_file *file, const piece *wanted)
