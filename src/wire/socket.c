@@ -80,26 +80,29 @@ static void set_option(int socket, int level, int name, int value)
     (void)setsockopt(socket, level, name, &value, sizeof value);
 }
 
+/* A child that another thread starts must not keep a connection alive, so where it can, a socket is born with its
+ * flags. */
+#ifdef SOCK_CLOEXEC
+#define STREAM (SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK)
+#define ACCEPT(listener, address, length) accept4(listener, address, length, SOCK_CLOEXEC | SOCK_NONBLOCK)
+#else
+#define STREAM SOCK_STREAM
+#define ACCEPT accept
+#endif
+
 static int configure(int socket)
 {
     if (socket < 0) return socket;
+#ifndef SOCK_CLOEXEC
     fcntl(socket, F_SETFD, FD_CLOEXEC);
     fcntl(socket, F_SETFL, O_NONBLOCK);
+#endif
     set_option(socket, IPPROTO_TCP, TCP_NODELAY, 1);
 #ifdef SO_NOSIGPIPE
     set_option(socket, SOL_SOCKET, SO_NOSIGPIPE, 1);
 #endif
     return socket;
 }
-
-/* A child that another thread starts must not keep a connection alive. */
-#ifdef SOCK_CLOEXEC
-#define STREAM (SOCK_STREAM | SOCK_CLOEXEC)
-#define ACCEPT(listener, address, length) accept4(listener, address, length, SOCK_CLOEXEC)
-#else
-#define STREAM SOCK_STREAM
-#define ACCEPT accept
-#endif
 
 weft_status weft_socket_pair(int sockets[2], weft_error *error)
 {

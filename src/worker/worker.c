@@ -10,6 +10,7 @@
 #include <errno.h>
 #include <poll.h>
 #include <stdatomic.h>
+#include <sys/socket.h>
 #include <unistd.h>
 
 enum { USUAL_CONNECTIONS = 256, USUAL_HANDSHAKE_SECONDS = 5 };
@@ -42,18 +43,13 @@ struct weft_worker {
     bool may_await_room; /* once for each client that is admitted, so that a crowd is turned away quickly */
 };
 
-static void ring(weft_worker *worker)
-{
-    (void)!write(worker->bell[1], "", 1); /* if the socket is full, it has been rung */
-}
-
 static void *serve_client(void *argument)
 {
     client *own = argument;
     weft_worker *worker = own->worker;
     weft_serve_connection(worker->offer, own->channel, &worker->key, worker->handshake_seconds, own->peer);
     own->has_ended = true;
-    ring(worker);
+    (void)!write(worker->bell[1], "", 1); /* if the socket is full or shut, it has been rung */
     return NULL;
 }
 
@@ -79,8 +75,7 @@ static void hush(weft_worker *worker)
     (void)!read(worker->bell[0], rings, sizeof rings);
 }
 
-/* A client asks what is served, hangs up, and calls again at once, before its first connection has been cleared away.
- */
+/* A client asks what is served, hangs up, and calls again at once, before its first connection is cleared away. */
 static void await_room(weft_worker *worker)
 {
     static const double patience_seconds = 1;
@@ -196,7 +191,7 @@ void weft_worker_free(weft_worker *worker)
     if (!worker) return;
     if (worker->has_started) {
         worker->is_stopping = true;
-        ring(worker);
+        shutdown(worker->bell[1], SHUT_WR); /* unlike a write, it needs no memory, so it cannot fail */
         pthread_join(worker->thread, NULL);
     }
     if (worker->listener >= 0 && worker->endpoint.is_unix) unlink(worker->endpoint.host);
@@ -205,9 +200,4 @@ void weft_worker_free(weft_worker *worker)
         if (sockets[i] >= 0) close(sockets[i]);
     weft_offer_free(worker->offer);
     weft_free(worker);
-}
-
-weft_status weft_key_generate(const char *path, weft_error *error)
-{
-    return weft_key_write_new(path, error);
 }
