@@ -3,6 +3,8 @@
 
 #include "base/error.h"
 
+static const uint64_t most_memory = 1ULL << 56; /* in any figure, so that planners can add them up */
+
 static void write_32_bits(weft_writer *out, uint64_t number)
 {
     const unsigned char bytes[] = {(unsigned char)number, (unsigned char)(number >> 8), (unsigned char)(number >> 16),
@@ -88,7 +90,6 @@ void weft_write_served_device(weft_writer *out, const weft_served_device *device
 
 bool weft_read_served_device(weft_cursor *in, weft_served_device *device)
 {
-    static const uint64_t most_memory = 1ULL << 56; /* so that planners can add sizes up */
     *device = (weft_served_device){0};
     read_text(in, device->name, sizeof device->name);
     read_text(in, device->description, sizeof device->description);
@@ -119,6 +120,6 @@ void weft_read_support(weft_cursor *in, weft_support *answer)
     *answer = (weft_support){.supported = flags & WEFT_SUPPORTED_FLAG, .gains_by_packing = flags & WEFT_GAINS_FLAG};
     answer->workspace_bytes = weft_cursor_varint(in);
     uint64_t count = weft_cursor_varint(in);
-    in->ran_out |= count > WEFT_MAX_SOURCES;
+    in->ran_out |= count > WEFT_MAX_SOURCES || answer->workspace_bytes >= most_memory;
     for (size_t i = 0; i < count && !in->ran_out; i++) answer->layouts[i] = (weft_layout)weft_cursor_varint(in);
 }

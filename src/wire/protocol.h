@@ -2,7 +2,10 @@
  *
  * Each side begins with a greeting, whose form never changes, and then sends frames. A frame is a header of three
  * little-endian 32-bit numbers (its kind, and the bytes of its two parts), its fields, which are varints, and its data.
- */
+ *
+ * It grows within its version. A worker ignores fields of a hello, and a client ignores features and the end of a
+ * welcome or of a device's description, that it does not know. A client sends a new kind of request only to a worker
+ * that has named the feature. */
 #ifndef WEFT_WIRE_PROTOCOL_H
 #define WEFT_WIRE_PROTOCOL_H
 
@@ -22,13 +25,15 @@ enum {
     WEFT_PIECE_BYTES = 16 << 20,          /* where longer transfers are cut */
     WEFT_SMALL_BYTES = 64 << 10,          /* up to here, copying is cheaper than another call into the system */
     WEFT_MOST_SERVED_DEVICES = 64,
+    WEFT_LONGEST_VARINT = 10,
 };
 
-/* Each is given as "fields; data -> the answer's data". A request without an arrow gets no answer, and if it fails, the
- * next launch or read fails in its place. An address is a handle and an offset. A place is an address, a count of
- * bytes, a layout, and for a packed one, a type, rows and columns. Answers come in the order of the requests. */
+/* Each is given as "fields; data -> the answer's data". A request without an arrow gets no answer. If it fails, the
+ * next launch or read of its buffer fails in its place, and for weights, every later one. An address is a handle and an
+ * offset. A place is an address, a count of bytes, a layout, and for a packed one, a type, rows and columns. Answers
+ * come in the order of the requests. */
 typedef enum weft_frame_kind {
-    WEFT_FRAME_HELLO = 1,    /* milliseconds between heartbeats -> whether it caches, a count, the devices */
+    WEFT_FRAME_HELLO = 1,    /* milliseconds between heartbeats -> its features, a count, the devices */
     WEFT_FRAME_OPEN = 2,     /* a device's index -> that device */
     WEFT_FRAME_INFO = 3,     /* -> the open device */
     WEFT_FRAME_SUPPORTS = 4, /* ; a segment -> for each step: flags, workspace bytes, a count, layouts */
@@ -51,6 +56,7 @@ typedef enum weft_frame_kind {
     WEFT_FRAME_HEARTBEAT = 67, /* the worker is alive */
 } weft_frame_kind;
 
+enum { WEFT_CACHE_FEATURE = 1 };
 enum { WEFT_SUPPORTED_FLAG = 1, WEFT_GAINS_FLAG = 2 };
 
 typedef struct weft_frame {

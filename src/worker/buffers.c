@@ -9,7 +9,7 @@ typedef struct place {
     uint64_t handle;
     uint64_t bytes;
     weft_address address;
-    const weft_held_buffer *buffer;
+    weft_held_buffer *buffer;
     weft_weight_piece piece;
 } place;
 
@@ -19,6 +19,18 @@ void weft_release_buffer(weft_service *service, void *buffer)
     service->calls->free(service->handle, held->memory);
     weft_offer_give_back(service->offer, service->index, held->bytes);
     weft_free(held);
+}
+
+weft_status weft_fail_for_write(const weft_service *service, weft_error *error)
+{
+    return WEFT_FAIL(error, service->failed_write.code, "an earlier write failed: %s", service->failed_write.message);
+}
+
+bool weft_take_spoilage(weft_held_buffer *buffer)
+{
+    bool is_spoiled = buffer->is_spoiled;
+    if (buffer->kind != WEFT_MEMORY_WEIGHTS) buffer->is_spoiled = false;
+    return is_spoiled;
 }
 
 /* A driver may leave weights and scratch as it found them, which could be as another client left them. The CPU's maps
@@ -95,6 +107,7 @@ static weft_status read_place(weft_service *service, weft_request *request, plac
     }
     WEFT_TRY(weft_end_fields(request, error));
     WEFT_TRY(find(service, at, error));
+    request->target = at->buffer;
     if (at->piece.layout == WEFT_FILE_LAYOUT) return WEFT_OK;
     uint64_t bytes = 0;
     WEFT_TRY(weft_check_piece(service->device, &at->piece, &bytes, error));
@@ -146,6 +159,7 @@ weft_status weft_serve_read(weft_service *service, weft_request *request, weft_e
 {
     place at;
     WEFT_TRY(read_place(service, request, &at, error));
+    if (weft_take_spoilage(at.buffer)) return weft_fail_for_write(service, error);
     WEFT_TRY(WEFT_RESERVE(service->reply, (size_t)at.bytes, error));
     void *data = service->reply.items + service->reply.count;
     service->reply.count += (size_t)at.bytes;
@@ -162,7 +176,10 @@ weft_status weft_serve_copy(weft_service *service, weft_request *request, weft_e
     uint64_t bytes = to.bytes = from.bytes = weft_cursor_varint(&request->fields);
     WEFT_TRY(weft_end_fields(request, error));
     WEFT_TRY(find(service, &to, error));
+    request->target = to.buffer;
     WEFT_TRY(find(service, &from, error));
+    if (from.buffer->is_spoiled)
+        return WEFT_FAIL(error, service->failed_write.code, "%s", service->failed_write.message);
     if (to.buffer == from.buffer && to.address.offset < from.address.offset + bytes &&
         from.address.offset < to.address.offset + bytes)
         return WEFT_FAIL(error, WEFT_INVALID, "the two ranges of a copy overlap");
@@ -178,6 +195,7 @@ weft_status weft_serve_fill(weft_service *service, weft_request *request, weft_e
     uint8_t byte = (uint8_t)read_at_most(request, UINT8_MAX);
     WEFT_TRY(weft_end_fields(request, error));
     WEFT_TRY(find(service, &at, error));
+    request->target = at.buffer;
     weft_ticket ticket = 0;
     return weft_await(service, service->calls->fill(service->handle, at.address, byte, at.bytes, &ticket, error),
                       &ticket, error);

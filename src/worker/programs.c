@@ -95,15 +95,18 @@ static weft_status read_arguments(const weft_service *service, weft_request *req
                                   weft_error *error)
 {
     weft_cursor *fields = &request->fields;
+    bool is_spoiled = false;
     for (size_t i = 0; i < held->segment->symbol_count; i++) held->symbols[i] = (int64_t)weft_cursor_varint(fields);
     for (size_t i = 0; i <= held->segment->binding_count; i++) {
-        const weft_held_buffer *buffer =
+        weft_held_buffer *buffer =
             weft_handles_find(&service->handles, weft_cursor_varint(fields), WEFT_BUFFER_HANDLE, error);
         if (!buffer) return WEFT_INVALID;
         held->addresses[i] = (weft_address){buffer->memory, weft_cursor_varint(fields)};
         held->sizes[i] = buffer->bytes;
+        is_spoiled |= weft_take_spoilage(buffer);
     }
-    return weft_end_fields(request, error);
+    WEFT_TRY(weft_end_fields(request, error));
+    return is_spoiled ? weft_fail_for_write(service, error) : WEFT_OK;
 }
 
 weft_status weft_serve_launch(weft_service *service, weft_request *request, weft_error *error)

@@ -21,7 +21,8 @@ struct weft_service {
     weft_handles handles;
     size_t program_bytes;
 
-    weft_error deferred; /* the first failure of a request without an answer, until a launch or a read tells it */
+    weft_error failed_write; /* the last failure of a request without an answer */
+    bool has_stray_failure;  /* one of those named no buffer's range, so the next launch or read tells of it */
     weft_writer reply;
 };
 
@@ -29,6 +30,7 @@ typedef struct weft_held_buffer {
     void *memory;
     uint64_t bytes;
     weft_memory_kind kind;
+    bool is_spoiled; /* by a write that failed */
 } weft_held_buffer;
 
 typedef struct weft_request {
@@ -36,6 +38,7 @@ typedef struct weft_request {
     weft_cursor fields;
     const void *data;
     size_t data_bytes;
+    weft_held_buffer *target; /* the buffer that it is about, once its handler has found that */
 } weft_request;
 
 /* A handler reads its fields and calls weft_end_fields before it acts. It appends its answer's data to the reply. */
@@ -52,6 +55,12 @@ weft_status weft_answer_with_handle(weft_service *service, weft_handle_kind kind
 
 /* Awaits the ticket of a driver's call that gave `status`. */
 weft_status weft_await(weft_service *service, weft_status status, const weft_ticket *ticket, weft_error *error);
+
+/* Gives the last failure of a request without an answer. */
+weft_status weft_fail_for_write(const weft_service *service, weft_error *error);
+/* Whether a launch or a read must fail for a write to this buffer. That is so once, but weights are written only once,
+ * so they stay spoiled. */
+bool weft_take_spoilage(weft_held_buffer *buffer);
 
 void weft_release_buffer(weft_service *service, void *buffer);
 void weft_release_program(weft_service *service, void *program);

@@ -66,9 +66,8 @@ weft_status weft_end_fields(weft_request *request, weft_error *error)
 
 weft_status weft_answer_with_handle(weft_service *service, weft_handle_kind kind, void *object, weft_error *error)
 {
-    enum { LONGEST_VARINT = 10 };
     uint64_t handle = 0;
-    WEFT_TRY(WEFT_RESERVE(service->reply, LONGEST_VARINT, error));
+    WEFT_TRY(WEFT_RESERVE(service->reply, WEFT_LONGEST_VARINT, error));
     pthread_mutex_lock(&service->lock);
     weft_status status = weft_handles_add(&service->handles, kind, object, &handle, error);
     pthread_mutex_unlock(&service->lock);
@@ -91,9 +90,8 @@ static weft_status describe(weft_service *service, size_t index, weft_device *op
 
 static weft_status serve_hello(weft_service *service, weft_request *request, weft_error *error)
 {
-    weft_cursor_varint(&request->fields); /* heartbeats are the connection's business */
-    WEFT_TRY(weft_end_fields(request, error));
-    weft_write_varint(&service->reply, service->offer->store != NULL);
+    (void)request; /* heartbeats are the connection's business, and further fields are a later release's */
+    weft_write_varint(&service->reply, service->offer->store ? WEFT_CACHE_FEATURE : 0);
     weft_write_varint(&service->reply, service->offer->device_count);
     for (size_t i = 0; i < service->offer->device_count; i++) WEFT_TRY(describe(service, i, NULL, error));
     return WEFT_OK;
@@ -170,10 +168,9 @@ static const request_entry entries[] = {
 static weft_status carry_out(weft_service *service, const request_entry *entry, weft_request *request,
                              weft_error *error)
 {
-    if (entry->tells_deferred && service->deferred.code != WEFT_OK) {
-        *error = service->deferred;
-        service->deferred.code = WEFT_OK;
-        return weft_prefix_error(error, error->code, "an earlier write failed");
+    if (entry->tells_deferred && service->has_stray_failure) {
+        service->has_stray_failure = false;
+        return weft_fail_for_write(service, error);
     }
     weft_status status = service->device || entry->needs_no_device
                              ? entry->serve(service, request, error)
@@ -182,6 +179,14 @@ static weft_status carry_out(weft_service *service, const request_entry *entry, 
     if (status != WEFT_OK && status != WEFT_CANCELLED && !request->fields.ran_out)
         weft_log(WEFT_LOG_WARNING, "%s: refused a request: %s", service->peer, error->message);
     return status;
+}
+
+/* Sessions may share a connection, so the failure goes with its buffer, to whichever of them uses that. */
+static void defer(weft_service *service, const weft_request *request, const weft_error *failure)
+{
+    service->failed_write = *failure;
+    if (request->target) request->target->is_spoiled = true;
+    else service->has_stray_failure = true;
 }
 
 static void start_reply(weft_writer *reply)
@@ -197,7 +202,7 @@ weft_status weft_service_handle(weft_service *service, const weft_frame *frame, 
         return WEFT_FAIL(error, WEFT_CORRUPT, "there is no request of kind %u", frame->kind);
     const request_entry *entry = &entries[frame->kind];
     weft_request request = {frame->kind, weft_cursor_over(frame->fields, frame->field_bytes), frame->data,
-                            frame->data_bytes};
+                            .data_bytes = frame->data_bytes};
     weft_writer *out = &service->reply;
     weft_error failure = {0};
     start_reply(out);
@@ -206,7 +211,7 @@ weft_status weft_service_handle(weft_service *service, const weft_frame *frame, 
     failure.code = carry_out(service, entry, &request, &failure);
     if (request.fields.ran_out) return weft_end_fields(&request, error);
     if (entry->has_no_answer) {
-        if (failure.code != WEFT_OK && service->deferred.code == WEFT_OK) service->deferred = failure;
+        if (failure.code != WEFT_OK) defer(service, &request, &failure);
         return WEFT_OK;
     }
     size_t answer_bytes = out->count;

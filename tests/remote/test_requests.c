@@ -15,12 +15,12 @@ static script_outcome play(void)
     return outcome;
 }
 
-/* Handles 0 and 1 are then buffers of 64 bytes. */
+/* Handles 0 and 1 are then buffers of 64 bytes, the first for weights. */
 static void begin(void)
 {
     ADD(OPEN, 0);
-    ADD(ALLOC, 64, WEFT_MEMORY_GENERAL);
     ADD(ALLOC, 64, WEFT_MEMORY_WEIGHTS);
+    ADD(ALLOC, 64, WEFT_MEMORY_GENERAL);
 }
 
 /* Two reads follow: the first tells of a request that has no answer, and the second shows that the service goes on. */
@@ -55,7 +55,7 @@ TEST(a_handle_names_one_thing_while_it_lives)
     const uint64_t next_generation = 1 << 16, other_tag = 1ULL << 32;
     FAILS(INVALID, "belongs to another connection", ADD(READ, other_tag, 0, 1, 0));
     FAILS(INVALID, "belongs to another connection", ADD(FILL, other_tag, 0, 1, 0));
-    FAILS(INVALID, "belongs to another connection", ADD(COPY, 0, 0, other_tag | 1, 0, 1));
+    FAILS(INVALID, "belongs to another connection", ADD(COPY, 1, 0, other_tag, 0, 1));
     FAILS(INVALID, "belongs to another connection", ADD(FREE, other_tag));
     FAILS(INVALID, "no such buffer", ADD(READ, 2, 0, 1, 0));
     FAILS(INVALID, "no such program", ADD(LAUNCH, 0, 1, 0));
@@ -70,13 +70,32 @@ TEST(a_transfer_stays_in_its_buffer)
     FAILS(INVALID, "no part of a buffer of 64", ADD(READ, 0, 1, 64, 0));
     FAILS(INVALID, "no part of a buffer of 64", ADD(READ, 0, UINT64_MAX, 2, 0));
     FAILS(INVALID, "an earlier write failed", ADD(FILL, 0, 0, 65, 0));
-    FAILS(INVALID, "no part", ADD(COPY, 0, 0, 1, 1, 64));
-    FAILS(INVALID, "overlap", ADD(COPY, 0, 0, 0, 31, 32));
+    FAILS(INVALID, "no part", ADD(COPY, 1, 0, 0, 1, 64));
+    FAILS(INVALID, "overlap", ADD(COPY, 1, 0, 1, 31, 32));
     FAILS(INVALID, "no part", write_request(&script, WEFT_FRAME_WRITE, FIELDS(0, 0, 65, 0), data, 65));
-    FAILS(INVALID, "does not fill", write_request(&script, WEFT_FRAME_WRITE, FIELDS(0, 0, 64, 0), data, 63));
+    FAILS(INVALID, "does not fill", write_request(&script, WEFT_FRAME_WRITE, FIELDS(1, 0, 64, 0), data, 63));
     FAILS(INVALID, "no SHA-256", write_request(&script, WEFT_FRAME_RECALL, FIELDS(1, 0, 64, 0), data, 31));
     FAILS(INVALID, "have 128 bytes", ADD(READ, 0, 0, 64, 1, WEFT_F32, 32, 1));
     FAILS(INVALID, "no layout 9", ADD(READ, 0, 0, 64, 9, WEFT_F16, 32, 1));
+}
+
+static void fail_to_write(uint64_t handle)
+{
+    write_request(&script, WEFT_FRAME_WRITE, FIELDS(handle, 0, 64, 0), "", 1);
+}
+
+static int failures_of_reads(uint64_t handle)
+{
+    for (int i = 0; i < 3; i++) ADD(READ, handle, 0, 64, 0);
+    return play().failures;
+}
+
+TEST(a_failed_write_is_told_to_the_reader_of_its_buffer_and_spoils_weights_for_good)
+{
+    assert_int_equal((begin(), fail_to_write(1), failures_of_reads(0)), 0);
+    assert_int_equal((begin(), fail_to_write(1), ADD(READ, 0, 0, 64, 0), failures_of_reads(1)), 1);
+    assert_int_equal((begin(), fail_to_write(0), failures_of_reads(0)), 3);
+    assert_int_equal((begin(), fail_to_write(0), ADD(COPY, 1, 0, 0, 0, 64), failures_of_reads(1)), 1);
 }
 
 TEST(limits_are_kept)
@@ -200,6 +219,7 @@ int main(void)
         cmocka_unit_test(every_op_has_an_example_that_runs),
         cmocka_unit_test(a_handle_names_one_thing_while_it_lives),
         cmocka_unit_test(a_transfer_stays_in_its_buffer),
+        cmocka_unit_test(a_failed_write_is_told_to_the_reader_of_its_buffer_and_spoils_weights_for_good),
         cmocka_unit_test(limits_are_kept),
         cmocka_unit_test(what_is_no_request_ends_the_connection),
         cmocka_unit_test(damaged_scripts_do_no_harm),

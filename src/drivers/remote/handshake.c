@@ -29,11 +29,10 @@ static weft_status read_welcome(const weft_frame *frame, remote_welcome *welcome
     if (frame->kind == WEFT_FRAME_REFUSAL || frame->kind == WEFT_FRAME_FAILURE)
         return weft_read_error_frame(frame, error);
     weft_cursor in = weft_cursor_over(frame->data, frame->data_bytes);
-    bool caches = weft_cursor_varint(&in);
-    uint64_t count = weft_cursor_varint(&in);
+    uint64_t features = weft_cursor_varint(&in), count = weft_cursor_varint(&in);
     if (!welcome || frame->kind != WEFT_FRAME_ANSWER || !count || count > WEFT_MOST_SERVED_DEVICES)
         return fail_stranger(error);
-    welcome->caches = caches;
+    welcome->caches = features & WEFT_CACHE_FEATURE;
     welcome->device_count = (size_t)count;
     for (size_t i = 0; i < count; i++)
         if (!weft_read_served_device(&in, &welcome->devices[i])) return fail_stranger(error);

@@ -255,15 +255,14 @@ static bool is_large(const remote_request *request)
 /* Puts all of the requests in the outbox, or none. Large data stays out, so only the last may have any. */
 static weft_status compose(remote_link *link, const remote_request *requests, size_t count, weft_error *error)
 {
-    enum { LONGEST_VARINT = 10 };
     weft_writer *out = &link->outbox;
     size_t bytes = 0;
     for (const remote_request *request = requests; request < requests + count; request++) {
-        if (request->data_bytes + LONGEST_VARINT * request->field_count > WEFT_MOST_FRAME_BYTES)
+        if (request->data_bytes + WEFT_LONGEST_VARINT * request->field_count > WEFT_MOST_FRAME_BYTES)
             return WEFT_FAIL(error, WEFT_UNSUPPORTED, "%s: a request of %zu bytes is more than a frame's limit of %d",
                              link->entry->endpoint, request->data_bytes, WEFT_MOST_FRAME_BYTES);
-        bytes +=
-            WEFT_HEADER_BYTES + LONGEST_VARINT * request->field_count + (is_large(request) ? 0 : request->data_bytes);
+        bytes += WEFT_HEADER_BYTES + WEFT_LONGEST_VARINT * request->field_count +
+                 (is_large(request) ? 0 : request->data_bytes);
     }
     WEFT_TRY(WEFT_RESERVE(*out, bytes, error));
     for (const remote_request *request = requests; request < requests + count; request++) {
@@ -362,7 +361,7 @@ weft_status remote_ask_number(remote_link *link, const remote_request *request, 
 {
     weft_writer answer = {0};
     /* Room is made first, since the receiver cannot go on without it. */
-    weft_status status = WEFT_RESERVE(answer, 2 * sizeof *number, error);
+    weft_status status = WEFT_RESERVE(answer, WEFT_LONGEST_VARINT, error);
     if (status == WEFT_OK) status = remote_ask(link, request, &answer, error);
     weft_cursor in = weft_cursor_over(answer.items, answer.count);
     *number = weft_cursor_varint(&in);
