@@ -9,7 +9,6 @@
 #include "cli/ranks.h"
 #include "cli/watch.h"
 
-#include <ctype.h>
 #include <inttypes.h>
 #include <math.h>
 #include <stdio.h>
@@ -38,9 +37,9 @@ typedef struct bench_state {
     cli_work work;
 } bench_state;
 
-static bool wants_json(const bench_state *state)
+static bool wants_json(const cli_arguments *arguments)
 {
-    return strcmp(state->arguments.format, "json") == 0;
+    return arguments->json || strcmp(arguments->format, "json") == 0;
 }
 
 /* ---- Printing ---- */
@@ -51,17 +50,10 @@ static int threads_in_use(const cli_arguments *arguments)
     return cli_group() ? weft_group_describe(cli_group())->threads : weft_cpu_count();
 }
 
-typedef struct lower_case {
-    char text[16];
-} lower_case;
-
 /* As llama-bench spells it. */
-static lower_case type_name(const char *given, weft_type fallback)
+static cli_word type_name(const char *given, weft_type fallback)
 {
-    const char *name = given ? given : weft_type_describe(fallback)->name;
-    lower_case lower = {""};
-    for (size_t i = 0; name[i] && i + 1 < sizeof lower.text; i++) lower.text[i] = (char)tolower((unsigned char)name[i]);
-    return lower;
+    return cli_lower_case(given ? given : weft_type_describe(fallback)->name);
 }
 
 static void print_json(const bench_state *state, const test *result)
@@ -227,7 +219,7 @@ static weft_status measure(bench_state *state, test result, weft_error *error)
         WEFT_TRY(time_test(state, &result, error));
     }
     if (state->ceilings && state->counting) WEFT_TRY(count_work(state, &result, error));
-    if (wants_json(state)) print_json(state, &result);
+    if (wants_json(&state->arguments)) print_json(state, &result);
     else print_row(state, &result);
     state->printed++;
     return cli_flush(error);
@@ -328,7 +320,7 @@ static weft_status bench_model(const cli_arguments *arguments, weft_ceilings *ce
         state.arguments.placement.layers = (int)layers->items[i / threads->count / batches->count];
         WEFT_TRY(run_tests(&state, error));
     }
-    if (wants_json(&state)) {
+    if (wants_json(arguments)) {
         puts(state.printed ? "\n]" : "[]");
     } else if (ceilings) {
         if (state.printed) putchar('\n');
@@ -341,7 +333,7 @@ static weft_status bench_machine(const cli_arguments *arguments, weft_ceilings *
 {
     const cli_list *threads = &arguments->thread_counts;
     for (size_t i = 0; i < threads->count; i++) WEFT_TRY(cli_measure_ceilings(threads->items[i], &ceilings[i], error));
-    if (strcmp(arguments->format, "json") != 0) {
+    if (!wants_json(arguments)) {
         cli_print_ceilings_table(ceilings, threads->count);
         return WEFT_OK;
     }
@@ -357,8 +349,6 @@ static weft_status bench_machine(const cli_arguments *arguments, weft_ceilings *
 static weft_status bench(const cli_arguments *arguments, weft_error *error)
 {
     if (!arguments->limits) return bench_model(arguments, NULL, error);
-    if (cli_group())
-        return WEFT_FAIL(error, WEFT_INVALID, "--limits measures one process, so it cannot go with --split");
     weft_ceilings *ceilings = weft_allocate(arguments->thread_counts.count, sizeof *ceilings, error);
     if (!ceilings) return WEFT_NO_MEMORY;
     weft_status status = (arguments->model ? bench_model : bench_machine)(arguments, ceilings, error);

@@ -7,14 +7,27 @@
 #include <weft/llm.h>
 
 /* Bits, so that a flag can name the commands that take it. */
-enum { RUN = 1, TOKENIZE = 2, LOGITS = 4, BENCH = 8, INSPECT = 16, DEVICES = 32, PLAN = 64, EXPORT = 128, EVAL = 256 };
-enum { QUANTIZE = 1 << 16, PERPLEXITY = 1 << 17 };
-enum { WORKER = 1 << 12, KEYGEN = 1 << 13 };
-enum { CONVERT = 1 << 18 };
-enum { CHAT = 1 << 20, EMBED = 1 << 21 };
+enum {
+    RUN = 1 << 0,
+    CHAT = 1 << 1,
+    EMBED = 1 << 2,
+    TOKENIZE = 1 << 3,
+    LOGITS = 1 << 4,
+    BENCH = 1 << 5,
+    PLAN = 1 << 6,
+    CONVERT = 1 << 7,
+    QUANTIZE = 1 << 8,
+    PERPLEXITY = 1 << 9,
+    EXPORT = 1 << 10,
+    EVAL = 1 << 11,
+    INSPECT = 1 << 12,
+    DEVICES = 1 << 13,
+    WORKER = 1 << 14,
+    KEYGEN = 1 << 15,
+    SPLITTING = RUN | LOGITS | BENCH, /* those that take --split */
+};
 
-/* Those that take --split. */
-enum { SPLITTING = RUN | LOGITS | BENCH };
+#define CLI_STANDARD_OUTPUT "/dev/stdout"
 
 typedef WEFT_ARRAY(int64_t) cli_list;
 
@@ -83,16 +96,22 @@ typedef struct cli_command {
     weft_status (*run)(const cli_arguments *arguments, weft_error *error);
 } cli_command;
 
+extern const cli_command cli_run, cli_chat, cli_embed, cli_tokenize, cli_logits, cli_bench, cli_plan, cli_convert,
+    cli_quantize, cli_perplexity, cli_export, cli_eval, cli_inspect, cli_devices, cli_worker, cli_keygen;
+/* In the order of help, and then NULL. */
+extern const cli_command *const cli_commands[];
+
+/* NULL if there is none of that name. */
+const cli_command *cli_find_command(const char *name);
+
+bool cli_splits_tensors(const cli_arguments *arguments);
+/* For -t, as the library's options take it. */
+int cli_thread_count(int64_t given);
+
+/* Each reads a value into the arguments: that of --chat-template, and the TYPE of `weft quantize`. */
 weft_status cli_read_chat_template(const char *text, cli_arguments *arguments, weft_error *error);
-
-extern const cli_command cli_chat, cli_embed;
-extern const cli_command cli_export, cli_convert;
-extern const cli_command cli_worker, cli_keygen;
-extern const cli_command cli_quantize, cli_perplexity;
-extern const cli_command cli_run, cli_tokenize, cli_logits, cli_bench, cli_inspect, cli_devices;
-extern const cli_command cli_plan, cli_eval;
-
-/* The TYPE of `weft quantize`. */
 weft_status cli_read_mix(const char *text, cli_arguments *arguments, weft_error *error);
+/* How such a reader fails. The flag's name goes before the message. */
+weft_status cli_refuse_value(const char *form, const char *text, weft_error *error);
 
 #endif

@@ -1,4 +1,4 @@
-/* weft inspect: summarizes XX a Hugging Face folder. */
+/* weft inspect: summarizes a .weft, GGUF, safetensors or npy file, or a Hugging Face folder. */
 #include "base/error.h"
 #include "base/identify.h"
 #include "base/mapping.h"
@@ -225,5 +225,5 @@ static weft_status inspect(const cli_arguments *arguments, weft_error *error)
     return status;
 }
 
-const cli_command cli_inspect = {"inspect", INSPECT, "(FILE | MODEL)",
+const cli_command cli_inspect = {"inspect", INSPECT, "(FILE | MODEL) [FLAGS]",
                                  "Summarize a .weft, GGUF, safetensors or npy file, or a model", inspect};

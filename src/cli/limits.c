@@ -10,7 +10,7 @@
 weft_status cli_measure_ceilings(int64_t threads, weft_ceilings *ceilings, weft_error *error)
 {
     ceilings->size = sizeof *ceilings;
-    return weft_measure_ceilings(WEFT_OPTIONS(weft_device_options, .threads = threads > 0 ? (int)threads : 0), ceilings,
+    return weft_measure_ceilings(WEFT_OPTIONS(weft_device_options, .threads = cli_thread_count(threads)), ceilings,
                                  error);
 }
 

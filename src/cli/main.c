@@ -1,7 +1,10 @@
 /* The weft program: picks the subcommand, and turns its outcome into a message and an exit code. */
 #include "cli/flags.h"
+#include "cli/help.h"
 #include "cli/output.h"
+#include "cli/parse.h"
 #include "cli/ranks.h"
+#include "cli/typos.h"
 #include "cli/watch.h"
 
 #include <signal.h>
@@ -10,25 +13,6 @@
 #include <unistd.h>
 
 enum { SUCCESS = 0, FAILURE = 1, WRONG_CALL = 2 };
-
-static const cli_command *const commands[] = {&cli_run,    &cli_chat, &cli_embed,   &cli_tokenize, &cli_logits,
-                                              &cli_bench,  &cli_plan, &cli_convert, &cli_quantize, &cli_perplexity,
-                                              &cli_export, &cli_eval, &cli_inspect, &cli_devices,  &cli_worker,
-                                              &cli_keygen, NULL};
-
-static void print_commands(FILE *stream)
-{
-    fputs("Usage: weft COMMAND [FLAGS]\n\n", stream);
-    for (size_t i = 0; commands[i]; i++) fprintf(stream, "  %-12s%s\n", commands[i]->name, commands[i]->summary);
-    fputs("\n`weft COMMAND --help` lists a command's flags, and `weft --version` prints the version.\n", stream);
-}
-
-static const cli_command *find_command(const char *name)
-{
-    for (size_t i = 0; commands[i]; i++)
-        if (strcmp(commands[i]->name, name) == 0) return commands[i];
-    return NULL;
-}
 
 static void report_lost_file(int signal_number)
 {
@@ -81,32 +65,41 @@ static int run_command(const cli_command *command, char **words)
     return WRONG_CALL;
 }
 
+/* A call that names no command. WEFT_INVALID is a wrong one. */
+static weft_status describe_program(char **words, weft_error *error)
+{
+    if (cli_is_listed("-h, --help, help", *words, strlen(*words))) {
+        const cli_command *command = words[1] ? cli_find_command(words[1]) : NULL;
+        if (command) cli_print_help(command);
+        else if (words[1] && words[1][0] != '-') return cli_refuse_command(words[1], error);
+        else cli_print_overview(stdout);
+    } else if (strcmp(*words, "--version") == 0) {
+        printf("weft %s\n", weft_version());
+    } else if (strcmp(*words, "--manual") == 0) {
+        cli_print_manual();
+    } else if (strcmp(*words, "--complete") == 0) {
+        cli_complete(words + 1);
+    } else {
+        return cli_refuse_command(*words, error);
+    }
+    return WEFT_OK;
+}
+
 int main(int count, char **words)
 {
     weft_error error;
     handle_signals();
     if (count < 2) {
-        print_commands(stderr);
+        cli_print_overview(stderr);
         return WRONG_CALL;
     }
-    const char *name = words[1];
-    const cli_command *command = find_command(name);
+    const cli_command *command = cli_find_command(words[1]);
     if (command) {
         int code = run_command(command, words + 2);
         cli_leave_ranks();
         return code;
     }
-
-    if (strcmp(name, "--version") == 0) {
-        printf("weft %s\n", weft_version());
-    } else if (strcmp(name, "--help") == 0 || strcmp(name, "-h") == 0 || strcmp(name, "help") == 0) {
-        command = count > 2 ? find_command(words[2]) : NULL;
-        if (command) cli_print_help(command);
-        else print_commands(stdout);
-    } else {
-        weft_fail(&error, WEFT_INVALID, "unknown command \"%.80s\"", name);
-        fprintf(stderr, "weft: %s (see `weft --help`)\n", error.message);
-        return WRONG_CALL;
-    }
-    return finish(WEFT_OK, &error);
+    if (describe_program(words + 1, &error) == WEFT_OK) return finish(WEFT_OK, &error);
+    fprintf(stderr, "weft: %s (see `weft --help`)\n", error.message);
+    return WRONG_CALL;
 }

@@ -10,6 +10,7 @@
 
 #include <utf8proc.h>
 
+#include <ctype.h>
 #include <errno.h>
 #include <inttypes.h>
 #include <stdatomic.h>
@@ -125,6 +126,19 @@ cli_size cli_format_bytes(uint64_t bytes)
     return size;
 }
 
+cli_word cli_lower_case(const char *name)
+{
+    cli_word lower = {""};
+    for (size_t i = 0; name[i] && i + 1 < sizeof lower.text; i++) lower.text[i] = (char)tolower((unsigned char)name[i]);
+    return lower;
+}
+
+int cli_terminal_columns(int descriptor)
+{
+    struct winsize window = {0};
+    return ioctl(descriptor, TIOCGWINSZ, &window) == 0 && window.ws_col ? window.ws_col : 80;
+}
+
 weft_status cli_spare_weights(const char *path, weft_error *error)
 {
     struct stat about;
@@ -166,9 +180,7 @@ static void draw_bar(const char *what, uint64_t done, uint64_t total)
     else
         snprintf(line, sizeof line, "%3d%% [%-*.*s] %s of %s  %.100s", percent, CELLS, percent * CELLS / 100,
                  "====================", cli_format_bytes(done).text, cli_format_bytes(total).text, name.message);
-    struct winsize window = {0};
-    int columns = ioctl(STDERR_FILENO, TIOCGWINSZ, &window) == 0 && window.ws_col ? window.ws_col : 80;
-    fprintf(stderr, "\r%.*s\033[K", columns - 1, line);
+    fprintf(stderr, "\r%.*s\033[K", cli_terminal_columns(STDERR_FILENO) - 1, line);
     bar.is_shown = true;
 }
 

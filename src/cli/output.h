@@ -30,6 +30,13 @@ typedef struct cli_size {
 /* "1.5 GiB" */
 cli_size cli_format_bytes(uint64_t bytes);
 
+typedef struct cli_word {
+    char text[16];
+} cli_word;
+
+/* For a type's name. */
+cli_word cli_lower_case(const char *name);
+
 typedef struct cli_shape {
     char text[WEFT_MAX_RANK * 22 + 3];
 } cli_shape;
@@ -48,6 +55,9 @@ bool cli_take_open_line(void);
 /* Sends the library's warnings to stderr, and with `verbose` all that it logs. */
 void cli_start_log(bool verbose);
 void cli_log_from(weft_log_level level);
+
+/* 80 if the terminal does not say. */
+int cli_terminal_columns(int descriptor);
 
 /* Draws a bar, if stderr is a terminal. */
 weft_progress cli_progress(void);

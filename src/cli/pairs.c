@@ -16,7 +16,7 @@ static const char *value_of(const char *text)
 static weft_status add_pair(cli_pairs *pairs, const char *text, bool is_good, const char *form, weft_error *error)
 {
     size_t length = strcspn(text, "=");
-    if (!length || !is_good) return WEFT_FAIL(error, WEFT_INVALID, "takes %s, not \"%.80s\"", form, text);
+    if (!length || !is_good) return cli_refuse_value(form, text, error);
     WEFT_TRY(WEFT_RESERVE(*pairs, 1, error));
     char *name = weft_copy_bytes(text, length, error);
     if (!name) return WEFT_NO_MEMORY;

@@ -105,8 +105,8 @@ static weft_status measure(perplexity_state *state, const cli_arguments *given, 
         WEFT_TRY(cli_flush(error));
     }
     double standard_error = sqrt(state->spread / state->count / (state->count - 1));
-    printf("perplexity %.4f +/- %.4f over %.0f tokens\n", exp(state->mean), exp(state->mean) * standard_error,
-           state->count);
+    printf("%.0f tokens were scored\nPPL = %.4f +/- %.4f\n", state->count, exp(state->mean),
+           exp(state->mean) * standard_error);
     return WEFT_OK;
 }
 

@@ -19,11 +19,6 @@ static weft_status keep(cli_placement *placement, const char *text, size_t lengt
     return *kept ? WEFT_OK : WEFT_NO_MEMORY;
 }
 
-static weft_status refuse(const char *form, const char *text, weft_error *error)
-{
-    return WEFT_FAIL(error, WEFT_INVALID, "takes %s, not \"%.80s\"", form, text);
-}
-
 weft_status cli_read_devices(const char *text, cli_arguments *arguments, weft_error *error)
 {
     cli_placement *placement = &arguments->placement;
@@ -33,7 +28,7 @@ weft_status cli_read_devices(const char *text, cli_arguments *arguments, weft_er
         const char *name = NULL;
         next += strspn(next, " ");
         size_t length = strcspn(next, ",");
-        if (!length) return refuse("names such as opencl:0,opencl:1, or none", text, error);
+        if (!length) return cli_refuse_value("names such as opencl:0,opencl:1, or none", text, error);
         WEFT_TRY(keep(placement, next, length, &name, error));
         WEFT_TRY(WEFT_APPEND(placement->devices, name, error));
         next += length;
@@ -61,7 +56,7 @@ weft_status cli_read_layers(const char *text, cli_arguments *arguments, weft_err
 {
     const char *next = text;
     bool is_good = read_layer_count(&next, &arguments->placement.layers) && !*next;
-    return is_good ? WEFT_OK : refuse("a number of layers, all or auto", text, error);
+    return is_good ? WEFT_OK : cli_refuse_value("a number of layers, all or auto", text, error);
 }
 
 weft_status cli_read_layer_list(const char *text, cli_arguments *arguments, weft_error *error)
@@ -69,7 +64,7 @@ weft_status cli_read_layer_list(const char *text, cli_arguments *arguments, weft
     const char *next = text;
     do {
         int layers = 0;
-        if (!read_layer_count(&next, &layers)) return refuse("numbers of layers, all or auto", text, error);
+        if (!read_layer_count(&next, &layers)) return cli_refuse_value("numbers of layers, all or auto", text, error);
         WEFT_TRY(WEFT_APPEND(arguments->placement.layer_counts, layers, error));
     } while (*next++);
     return WEFT_OK;
@@ -84,7 +79,7 @@ weft_status cli_read_shares(const char *text, cli_arguments *arguments, weft_err
         char *end = NULL;
         double share = strtod(next, &end);
         if (end == next || !strchr(",/", *end) || !isfinite(share) || share < 0)
-            return refuse("proportions such as 3,1", text, error);
+            return cli_refuse_value("proportions such as 3,1", text, error);
         WEFT_TRY(WEFT_APPEND(placement->shares, share, error));
         next = end;
     } while (*next++);
@@ -109,7 +104,7 @@ weft_status cli_read_overrides(const char *text, cli_arguments *arguments, weft_
     do {
         weft_override override;
         const char *sign = find_assignment(next);
-        if (!sign) return refuse("REGEX=DEVICE, such as ffn_.*=CPU", text, error);
+        if (!sign) return cli_refuse_value("REGEX=DEVICE, such as ffn_.*=CPU", text, error);
         size_t length = strcspn(sign + 1, ",");
         WEFT_TRY(keep(placement, next, (size_t)(sign - next), &override.pattern, error));
         WEFT_TRY(keep(placement, sign + 1, length, &override.device, error));
@@ -141,7 +136,7 @@ weft_status cli_read_limits(const char *text, cli_arguments *arguments, weft_err
     do {
         const char *sign = next + strcspn(next, "=,"), *end = next + strcspn(next, ",");
         weft_memory_limit limit = {.bytes = sign > next && sign < end ? cli_read_size(sign + 1, end) : 0};
-        if (!limit.bytes) return refuse("DEVICE=SIZE, such as opencl:0=1.5G", text, error);
+        if (!limit.bytes) return cli_refuse_value("DEVICE=SIZE, such as opencl:0=1.5G", text, error);
         WEFT_TRY(keep(placement, next, (size_t)(sign - next), &limit.device, error));
         WEFT_TRY(WEFT_APPEND(placement->limits, limit, error));
         next = end;
@@ -154,7 +149,8 @@ weft_status cli_read_workers(const char *text, cli_arguments *arguments, weft_er
     cli_placement *placement = &arguments->placement;
     const char *before = placement->workers ? placement->workers : "";
     size_t room = strlen(before) + strlen(text) + 2;
-    if (!strchr(text, ':')) return refuse("HOST:PORT, [IPV6]:PORT or unix:PATH, with commas between", text, error);
+    if (!strchr(text, ':'))
+        return cli_refuse_value("HOST:PORT, [IPV6]:PORT or unix:PATH, with commas between", text, error);
     WEFT_TRY(WEFT_RESERVE(placement->texts, 1, error));
     char *list = placement->texts.items[placement->texts.count++] = weft_allocate(room, 1, error);
     if (!list) return WEFT_NO_MEMORY;
@@ -179,7 +175,7 @@ weft_placer *cli_open_placer(const cli_arguments *arguments, weft_error *error)
 {
     const cli_placement *placement = &arguments->placement;
     int64_t offload = arguments->offload_batch;
-    weft_device_options each = {.size = sizeof each, .threads = arguments->threads > 0 ? (int)arguments->threads : 0};
+    weft_device_options each = {.size = sizeof each, .threads = cli_thread_count(arguments->threads)};
     weft_placer_options options = {
         .size = sizeof options,
         .devices = placement->devices.items,

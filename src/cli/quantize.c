@@ -1,5 +1,4 @@
 /* weft quantize: rewrites a GGUF model in smaller types, and says what came of it. */
-#include "base/arithmetic.h"
 #include "base/error.h"
 #include "base/mapping.h"
 #include "cli/commands.h"
@@ -38,7 +37,7 @@ static weft_status quantize(const cli_arguments *arguments, weft_error *error)
 {
     weft_gguf *model = open_input(arguments->model, error);
     if (!model) return error->code;
-    weft_quantize_options options = {sizeof options, (int)weft_max(0, arguments->threads), arguments->requantize,
+    weft_quantize_options options = {sizeof options, cli_thread_count(arguments->threads), arguments->requantize,
                                      cli_progress()};
     weft_quantize_result result;
     /* There, a summary would become part of the file. */

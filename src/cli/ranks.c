@@ -121,8 +121,7 @@ weft_status cli_join_ranks(const cli_command *command, char **words, cli_argumen
                            weft_error *error)
 {
     if (arguments->help) return status;
-    bool is_wanted =
-        status == WEFT_OK ? arguments->split && strcmp(arguments->split, "tensor") == 0 : mentions_split(words);
+    bool is_wanted = status == WEFT_OK ? cli_splits_tensors(arguments) : mentions_split(words);
     if (!is_wanted) {
         if (status == WEFT_OK && command->bit & SPLITTING && launcher_number("OMPI_COMM_WORLD_RANK") == 1)
             weft_log(WEFT_LOG_WARNING, "without --split tensor, each process of mpirun runs the whole model");
@@ -131,8 +130,6 @@ weft_status cli_join_ranks(const cli_command *command, char **words, cli_argumen
     group = weft_group_open_mpi(status == WEFT_OK ? error : NULL);
     if (status != WEFT_OK) return status;
     if (!group) return weft_prefix_error(error, error->code, "--split tensor");
-
-    if (arguments->placement.workers) return WEFT_FAIL(error, WEFT_INVALID, "give --split tensor or --rpc, not both");
 
     journal.least = arguments->verbose ? WEFT_LOG_DEBUG : WEFT_LOG_WARNING;
     weft_set_log(note_log, NULL);

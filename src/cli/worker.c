@@ -17,10 +17,8 @@ static weft_status keygen(const cli_arguments *arguments, weft_error *error)
 static weft_status serve(const cli_arguments *arguments, weft_error *error)
 {
     const cli_serving *serving = &arguments->serving;
-    if (serving->cache_bytes && !serving->cache_folder)
-        return WEFT_FAIL(error, WEFT_INVALID, "--cache-size needs --cache DIR");
     const char *key_file = arguments->key_file ? arguments->key_file : getenv("WEFT_KEY_FILE");
-    weft_device_options each = {.size = sizeof each, .threads = arguments->threads > 0 ? (int)arguments->threads : 0};
+    weft_device_options each = {.size = sizeof each, .threads = cli_thread_count(arguments->threads)};
     weft_worker_options options = {
         .size = sizeof options,
         .host = serving->host,

@@ -20,9 +20,9 @@ static int set_up(void **state)
 
 static double perplexity_in(outcome result)
 {
-    const char *line = strstr(succeeded(result), "perplexity ");
+    const char *line = strstr(succeeded(result), "\nPPL = ");
     REQUIRE(line);
-    return strtod(line + strlen("perplexity "), NULL);
+    return strtod(line + strlen("\nPPL = "), NULL);
 }
 
 TEST(each_mix_runs_as_its_own_weights_do_in_floats)
@@ -86,8 +86,8 @@ TEST(wrong_calls_to_quantize_say_what_to_do)
 TEST(perplexity_is_the_same_for_any_batch_and_any_editor)
 {
     const char *expected = succeeded(SCORE("floats.gguf", "--chunks", "-1"));
-    assert_contains(expected, " over 30 tokens\n");
-    assert_contains(succeeded(SCORE("floats.gguf", "--chunks", "1")), " over 15 tokens\n");
+    assert_contains(expected, "\n30 tokens were scored\nPPL = ");
+    assert_contains(succeeded(SCORE("floats.gguf", "--chunks", "1")), "\n15 tokens were scored\n");
     REQUIRE(fabs(perplexity_in(SCORE("floats.gguf", "-b", "4")) / perplexity_in(SCORE("floats.gguf", "-b", "32")) - 1) <
             1e-4);
     scratch_write_text("windows.txt",

@@ -171,7 +171,7 @@ TEST(what_cannot_be_split_is_refused_once)
 {
     assert_told_once(MPIRUN(RANKS("3", "run"), "-m", "model.gguf"), 1, "3 ranks are too many", "the model has 2");
     assert_told_once(MPIRUN(RANKS("2", "run"), "-m", "model.gguf", "--temp", "hot"), 2, "--temp", "a number");
-    assert_told_once(MPIRUN(RANKS("2", "run"), "-m", "model.gguf", "--rpc", "unix:absent"), 1, "--rpc", "not both");
+    assert_told_once(MPIRUN(RANKS("2", "run"), "-m", "model.gguf", "--rpc", "unix:absent"), 2, "--rpc", "not both");
     succeeded(WEFT("export", "-m", "model.gguf", "-o", "model.weft"));
     assert_told_once(MPIRUN(RANKS("2", "run"), "-m", "model.weft"), 1, "model.weft", "cannot be split");
 }
