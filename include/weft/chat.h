@@ -77,6 +77,7 @@ typedef struct weft_reply {
     size_t decoded_tokens; /* of prompts, which were not in the cache */
     size_t reused_tokens;  /* which were */
     size_t dropped_turns;  /* the oldest messages, each with its reply, that were forgotten to make room */
+    uint64_t reserved[4];  /* zeros: the caller holds this struct, so what a later release adds must fit here */
 } weft_reply;
 
 /* Adds the user's message and generates the reply, which is kept however it stops. When the context fills, the oldest

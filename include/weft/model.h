@@ -111,6 +111,7 @@ typedef struct weft_context_info {
     weft_memory_use memory; /* on all devices; `state` is the cache, which the host commits only as it fills */
     int32_t device_layers;  /* how many of the blocks and the output head are not on the CPU */
     int32_t reloads;        /* how often it has been planned anew, after the loss of a device */
+    uint64_t reserved[8];   /* zeros: the caller holds this struct, so what a later release adds must fit here */
 } weft_context_info;
 
 /* Both are borrowed until the context is freed; the plan only until the context recovers from a lost device. */
@@ -193,11 +194,13 @@ typedef struct weft_generation {
     size_t count;       /* of new tokens */
     int32_t last_token; /* picked but not yet in the sequence: to go on, begin the next prompt with it */
     double prompt_seconds, generation_seconds;
+    uint64_t reserved[4]; /* zeros: the caller holds this struct, so what a later release adds must fit here */
 } weft_generation;
 
 /* Adds a prompt of at least one token to a sequence, and continues it. `result` may be NULL. Fails as
- * weft_model_tokenizer, weft_context_decode and weft_sampler_pick do; the tokens decoded until then stay. Where a model
- * is split among ranks, the sampler of rank 0 picks for all, and only its callback can stop them. */
+ * weft_model_tokenizer, weft_context_decode and weft_sampler_pick do, and with WEFT_INVALID for a sampler of more
+ * tokens than the model has; the tokens decoded until then stay. Where a model is split among ranks, the sampler of
+ * rank 0 picks for all, and only its callback can stop them. */
 WEFT_API weft_status weft_generate(weft_context *context, const int32_t *prompt, size_t prompt_count,
                                    const weft_generate_options *options, weft_generation *result, weft_error *error);
 

@@ -22,9 +22,18 @@ typedef struct weft_sampler_options {
     uint64_t seed;     /* the same seed, 0 too, and the same logits give the same tokens */
 } weft_sampler_options;
 
-/* llama.cpp's defaults: a penalty of 1 over 64 tokens, top-k 40, top-p 0.95, min-p 0.05 and temperature 0.8. The seed
- * is new at each call. Any thread. */
-WEFT_API weft_sampler_options weft_sampler_defaults(void);
+/* Fills as much of `options` as its `size` says with llama.cpp's defaults: a penalty of 1 over 64 tokens, top-k 40,
+ * top-p 0.95, min-p 0.05 and temperature 0.8. The seed is new at each call. Any thread. */
+WEFT_API void weft_sampler_fill_defaults(weft_sampler_options *options);
+
+/* The same as a value. It is inline, since only the caller knows how large its options are. */
+static inline weft_sampler_options weft_sampler_defaults(void)
+{
+    weft_sampler_options options;
+    options.size = sizeof options;
+    weft_sampler_fill_defaults(&options);
+    return options;
+}
 
 /* A sampler for rows of `token_count` logits. WEFT_INVALID names an option that is out of range. */
 WEFT_API weft_sampler *weft_sampler_new(int32_t token_count, const weft_sampler_options *options, weft_error *error);

@@ -112,8 +112,9 @@ static bool take_token(void *user, int32_t token, const char *text, size_t lengt
 {
     turn *self = user;
     if (token == WEFT_NO_TOKEN) return true;
-    self->status = WEFT_APPEND(self->picked, token, self->error);
-    text = weft_decoder_push(self->decoder, token, &length, NULL);
+    text = weft_decoder_push(self->decoder, token, &length, self->error);
+    if (text) self->status = WEFT_APPEND(self->picked, token, self->error);
+    else self->status = self->error->code;
     return self->status == WEFT_OK && pass_on(self, token, (weft_string){text, length});
 }
 
@@ -138,9 +139,10 @@ static weft_status generate(turn *self)
     weft_generation part, *whole = &self->reply.generation;
     size_t fresh = self->prompt.count - reused;
     WEFT_TRY(weft_generate(chat->context, self->prompt.items + reused, fresh, &wishes, &part, self->error));
-    *whole =
-        (weft_generation){part.stop, self->picked.count, part.last_token, whole->prompt_seconds + part.prompt_seconds,
-                          whole->generation_seconds + part.generation_seconds};
+    part.count = self->picked.count;
+    part.prompt_seconds += whole->prompt_seconds;
+    part.generation_seconds += whole->generation_seconds;
+    *whole = part;
     self->reply.decoded_tokens += fresh;
     self->reply.reused_tokens += reused;
     return self->status;

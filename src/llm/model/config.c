@@ -30,7 +30,8 @@ static const weft_choice activations[] = {
 
 /* clang-format off */
 static const weft_config_field fields[] = {
-    {AT(layers), WEFT_SIZE, {".block_count"}, {"num_hidden_layers", "n_layer"}, LARGE, .required = true},
+    {AT(layers), WEFT_SIZE, {".block_count"}, {"num_hidden_layers", "n_layer"}, .largest = WEFT_MOST_LAYERS,
+     .required = true},
     {AT(width), WEFT_SIZE, {".embedding_length"}, {"hidden_size", "n_embd"}, LARGE, .required = true},
     {AT(feed_forward), WEFT_SIZE, {".feed_forward_length"}, {"intermediate_size", "n_inner"}, LARGE},
     {AT(vocabulary), WEFT_SIZE, {".vocab_size"}, {"vocab_size"}, LARGE},

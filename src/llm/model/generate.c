@@ -3,6 +3,7 @@
 
 #include "base/clock.h"
 #include "base/error.h"
+#include "llm/text/sampler.h"
 
 typedef struct generator {
     weft_context *context;
@@ -22,6 +23,10 @@ static weft_status prepare(generator *self, weft_error *error)
     if (!self->options.sampler)
         self->options.sampler = self->greedy = weft_sampler_new(model->info.token_count, NULL, error);
     if (!self->options.sampler) return error->code;
+    int32_t sampled = weft_sampler_token_count(self->options.sampler);
+    if (sampled > model->info.vocabulary)
+        return WEFT_FAIL(error, WEFT_INVALID, "%s: the sampler is for %d tokens, but the model has %d",
+                         model->info.path, sampled, model->info.token_count);
     weft_decode_options decoding = {sizeof decoding, .show_special = self->options.show_special, .continues = true};
     self->decoder = weft_decoder_new(self->tokenizer, &decoding, error);
     if (!self->decoder) return error->code;

@@ -137,12 +137,15 @@ static weft_status read_modules(weft_model *model, const json_t *modules, const 
 /* Unlike the other files, this one is a list. */
 static weft_status read_module_list(weft_model *model, weft_error *error)
 {
+    enum { LONGEST_LIST = 1 << 20 };
     weft_mapping file = {0};
     weft_text text = {0};
     json_t *modules = NULL;
     char *path = weft_format_string(error, "%s/modules.json", model->checkpoint.path);
     weft_status status = path ? weft_mapping_open(&file, path, error) : WEFT_NO_MEMORY;
     bool is_absent = status == WEFT_NOT_FOUND;
+    if (file.bytes > LONGEST_LIST)
+        status = WEFT_FAIL(error, WEFT_UNSUPPORTED, "%s: %zu bytes are over the limit of 1 MiB", path, file.bytes);
     if (status == WEFT_OK)
         status = weft_prefix_error(error, weft_decode_text(file.data, file.bytes, &text, error), "%s", path);
     if (status == WEFT_OK) {

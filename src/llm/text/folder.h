@@ -8,6 +8,7 @@
 
 /* tokenizer.json is the first, then come settings in JSON, and the chat template is the last. */
 enum { WEFT_FOLDER_CHAT_TEMPLATE = 5, WEFT_FOLDER_FILE_COUNT };
+enum { WEFT_FOLDER_FILE_MIB = 256 }; /* the most that is read of any */
 
 /* The permanent keys of the entries: WEFT_FOLDER_PREFIX, then the file's name. */
 #define WEFT_FOLDER_PREFIX "tokenizer.files."

@@ -3,6 +3,7 @@
 
 #include "base/error.h"
 #include "llm/text/unicode.h"
+#include "llm/text/vocabulary.h"
 
 /* It gives up with WEFT_CORRUPT and no message at anything but plain JSON of the usual shape. */
 typedef struct scanner {
@@ -65,8 +66,15 @@ static weft_status scan_items(scanner *scan, char opening, char closing, scanner
     return take(scan, closing) ? WEFT_OK : WEFT_CORRUPT;
 }
 
+static weft_status check_room(const scanner *scan, size_t count, const char *what)
+{
+    if (count < WEFT_MOST_TOKENS) return WEFT_OK;
+    return WEFT_FAIL(scan->error, WEFT_UNSUPPORTED, "its %s are over the limit of %d", what, WEFT_MOST_TOKENS);
+}
+
 static weft_status lift_token(scanner *scan)
 {
+    WEFT_TRY(check_room(scan, scan->file->ids.count, "tokens"));
     WEFT_TRY(lift_string(scan, &scan->file->spellings));
     if (!take(scan, ':') || !peek(scan)) return WEFT_CORRUPT;
     const char *start = scan->at;
@@ -80,6 +88,7 @@ static weft_status lift_token(scanner *scan)
 static weft_status lift_merge(scanner *scan)
 {
     weft_strings *merges = &scan->file->merges;
+    WEFT_TRY(check_room(scan, merges->ends.count / 2, "merges"));
     bool is_pair = take(scan, '[');
     WEFT_TRY(lift_string(scan, merges));
     if (!is_pair) return weft_strings_add(merges, weft_string_of(""), scan->error);

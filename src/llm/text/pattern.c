@@ -17,6 +17,8 @@
 #define NOT_SPACE "\\S"
 #endif
 
+enum { LONGEST_SOURCE = 1 << 14, LEAST_HEAP_KIB = 1 << 14 };
+
 struct weft_matcher {
     pcre2_match_data *data;
     pcre2_match_context *context;
@@ -116,6 +118,9 @@ static weft_status compile(weft_string source, uint32_t options, weft_pattern **
 
 weft_status weft_pattern_new(const char *source, bool literal, weft_pattern **pattern, weft_error *error)
 {
+    if (strlen(source) > LONGEST_SOURCE)
+        return WEFT_FAIL(error, WEFT_UNSUPPORTED, "the pattern \"%.60s\" is over the limit of %d bytes", source,
+                         LONGEST_SOURCE);
     uint32_t options = PCRE2_UTF | (literal ? PCRE2_LITERAL : PCRE2_UCP | PCRE2_MULTILINE | PCRE2_NEVER_BACKSLASH_C);
     weft_bytes text = {0};
     weft_status status =
@@ -182,6 +187,8 @@ weft_status weft_pattern_scan(const weft_pattern *pattern, weft_matcher *matcher
 {
     /* Enough steps to go back and forth over a run of any length, and too few for an exponential search. */
     pcre2_set_match_limit(matcher->context, (uint32_t)weft_min(100000 + 100 * (int64_t)text.length, UINT32_MAX));
+    /* Likewise enough memory to come back to each byte. */
+    pcre2_set_heap_limit(matcher->context, (uint32_t)weft_min(LEAST_HEAP_KIB + (int64_t)text.length, UINT32_MAX));
     while (text.length) {
         size_t valid = weft_valid_length(text);
         size_t end = valid;

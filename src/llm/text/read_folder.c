@@ -15,10 +15,18 @@ static weft_status blame(const weft_folder *folder, size_t file, weft_status sta
     return weft_prefix_error(error, status, "%s/%s", folder->path, weft_folder_file_name(file));
 }
 
+static weft_status check_size(size_t bytes, weft_error *error)
+{
+    if (bytes <= (size_t)WEFT_FOLDER_FILE_MIB << 20) return WEFT_OK;
+    return WEFT_FAIL(error, WEFT_UNSUPPORTED, "%zu bytes are over the limit of %d MiB", bytes, WEFT_FOLDER_FILE_MIB);
+}
+
 static weft_status read_files(folder_files *files, const weft_folder *folder, weft_error *error)
 {
     const weft_gguf_string *texts = folder->files;
     if (!texts[0].text) return weft_fail_errno(error, ENOENT, "%s/%s", folder->path, weft_folder_file_name(0));
+    for (size_t i = 0; i < WEFT_FOLDER_FILE_COUNT; i++)
+        WEFT_TRY(blame(folder, i, check_size(texts[i].length, error), error));
     weft_string first = {texts[0].text, texts[0].length};
     WEFT_TRY(blame(folder, 0, weft_tokenizer_file_read(&files->tokenizer, first, error), error));
     for (size_t i = 1; i < WEFT_FOLDER_CHAT_TEMPLATE; i++)

@@ -1,5 +1,5 @@
 /* Picks tokens from logits. */
-#include <weft/sampler.h>
+#include "llm/text/sampler.h"
 
 #include "base/error.h"
 #include "base/memory.h"
@@ -46,13 +46,16 @@ static double next_uniform(weft_sampler *sampler)
     return (double)((bits ^ bits >> 31) >> 11) * 0x1p-53;
 }
 
-weft_sampler_options weft_sampler_defaults(void)
+void weft_sampler_fill_defaults(weft_sampler_options *options)
 {
     struct timespec now;
     clock_gettime(CLOCK_REALTIME, &now);
     uint64_t seed = ((uint64_t)now.tv_sec * 1000000000U + (uint64_t)now.tv_nsec) ^ (uint64_t)getpid() << 40;
-    return *WEFT_OPTIONS(weft_sampler_options, .repeat_penalty = 1, .repeat_window = 64, .top_k = 40, .top_p = 0.95F,
-                         .min_p = 0.05F, .temperature = 0.8F, .seed = seed);
+    size_t size = options->size;
+    weft_sampler_options usual = {size,           .repeat_penalty = 1, .repeat_window = 64, .top_k = 40,
+                                  .top_p = 0.95F, .min_p = 0.05F,      .temperature = 0.8F, .seed = seed};
+    memset(options, 0, size);
+    memcpy(options, &usual, size < sizeof usual ? size : sizeof usual);
 }
 
 static weft_status check_tokens(const int32_t *tokens, size_t count, int32_t token_count, weft_error *error)
@@ -127,6 +130,11 @@ void weft_sampler_free(weft_sampler *sampler)
     weft_free(sampler->last_accepted);
     weft_free(sampler->recent);
     weft_free(sampler);
+}
+
+int32_t weft_sampler_token_count(const weft_sampler *sampler)
+{
+    return sampler->token_count;
 }
 
 weft_status weft_sampler_accept(weft_sampler *sampler, const int32_t *tokens, size_t count, weft_error *error)

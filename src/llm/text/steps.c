@@ -3,9 +3,11 @@
 
 #include "base/error.h"
 
+/* Steps multiply each other's growth. The most that real ones reach is 26 times, on a ligature that NFKD spells out. */
+enum { MOST_STEPS = 64, MOST_GROWTH = 64, SPARE_BYTES = 256 };
+
 weft_status weft_steps_add(weft_steps *steps, weft_text_step step, weft_error *error)
 {
-    enum { MOST_STEPS = 64 };
     if (steps->count == MOST_STEPS) return WEFT_FAIL(error, WEFT_UNSUPPORTED, "it has over %d steps", MOST_STEPS);
     WEFT_TRY(WEFT_APPEND(*steps, (weft_compiled_step){.step = step}, error));
     weft_compiled_step *compiled = &steps->items[steps->count - 1];
@@ -29,6 +31,7 @@ weft_status weft_pieces_start(weft_pieces *pieces, weft_string text, weft_error 
     if (!pieces->matcher) pieces->matcher = weft_matcher_new(error);
     if (!pieces->matcher) return WEFT_NO_MEMORY;
     pieces->text = text;
+    pieces->longest = MOST_GROWTH * (uint64_t)text.length + SPARE_BYTES;
     pieces->current.count = 0;
     weft_piece whole = {0, (uint32_t)text.length, WEFT_NO_TOKEN, true};
     return text.length ? WEFT_APPEND(pieces->current, whole, error) : WEFT_OK;
@@ -102,21 +105,29 @@ static weft_status split_piece(const void *user, weft_pieces *pieces, weft_piece
     return weft_pieces_keep(pieces, piece, state.open, error);
 }
 
+static weft_status check_growth(const weft_pieces *pieces, size_t extra, weft_error *error)
+{
+    if (pieces->rewritten.count + extra <= pieces->longest) return WEFT_OK;
+    return WEFT_FAIL(error, WEFT_UNSUPPORTED, "the tokenizer's steps make a text over %d times as long", MOST_GROWTH);
+}
+
 typedef struct replacing {
     weft_string text;
     bool surround;
-    weft_bytes *out;
+    weft_pieces *pieces;
 } replacing;
 
 static weft_status replace_stretch(void *user, weft_string stretch, weft_stretch_kind kind, weft_error *error)
 {
     const replacing *state = user;
-    if (kind != WEFT_STRETCH_MATCH) return weft_bytes_append(state->out, stretch, error);
+    weft_bytes *out = &state->pieces->rewritten;
+    if (kind != WEFT_STRETCH_MATCH) return weft_bytes_append(out, stretch, error);
+    WEFT_TRY(check_growth(state->pieces, state->text.length, error));
     if (state->surround) {
-        WEFT_TRY(weft_bytes_append(state->out, state->text, error));
-        WEFT_TRY(weft_bytes_append(state->out, stretch, error));
+        WEFT_TRY(weft_bytes_append(out, state->text, error));
+        WEFT_TRY(weft_bytes_append(out, stretch, error));
     }
-    return weft_bytes_append(state->out, state->text, error);
+    return weft_bytes_append(out, state->text, error);
 }
 
 static weft_status rewrite(const weft_compiled_step *compiled, weft_pieces *pieces, weft_piece piece, weft_error *error)
@@ -135,7 +146,7 @@ static weft_status rewrite(const weft_compiled_step *compiled, weft_pieces *piec
         return weft_bytes_append(out, text, error);
     default:
         return weft_pattern_scan(compiled->pattern, pieces->matcher, text, replace_stretch,
-                                 &(replacing){addition, step->kind == WEFT_STEP_SURROUND, out}, error);
+                                 &(replacing){addition, step->kind == WEFT_STEP_SURROUND, pieces}, error);
     }
 }
 
@@ -148,6 +159,7 @@ static weft_status rewrite_pieces(const weft_compiled_step *compiled, weft_piece
         weft_piece piece = pieces->current.items[i];
         uint32_t start = (uint32_t)pieces->rewritten.count;
         if (piece.token == WEFT_NO_TOKEN) WEFT_TRY(rewrite(compiled, pieces, piece, error));
+        WEFT_TRY(check_growth(pieces, 0, error));
         piece.start = start;
         piece.length = (uint32_t)pieces->rewritten.count - start;
         if (piece.length || piece.token != WEFT_NO_TOKEN) pieces->current.items[kept++] = piece;

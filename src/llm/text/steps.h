@@ -65,6 +65,7 @@ typedef struct weft_pieces {
     weft_string text; /* the caller's, or `owned` once a step has rewritten it */
     weft_piece_list current, next;
     weft_bytes owned, rewritten;
+    uint64_t longest; /* that steps may make the text */
     weft_matcher *matcher;
 } weft_pieces;
 

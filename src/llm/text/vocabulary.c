@@ -4,7 +4,7 @@
 #include "base/error.h"
 #include "base/map.h"
 
-#define ID_MASK ((uint32_t)WEFT_MOST_TOKENS)
+#define ID_MASK ((1U << 24) - 1)
 
 weft_status weft_vocabulary_reserve(weft_vocabulary *vocabulary, size_t count, size_t bytes, weft_error *error)
 {

@@ -6,7 +6,8 @@
 
 #include "llm/text/strings.h"
 
-enum { WEFT_MOST_TOKENS = (1 << 24) - 1, WEFT_LONGEST_TOKEN = 16384 };
+/* Merges have the same limit as tokens. */
+enum { WEFT_MOST_TOKENS = 1 << 22, WEFT_LONGEST_TOKEN = 16384 };
 
 typedef enum weft_token_kind {
     WEFT_TOKEN_NORMAL,
