@@ -49,6 +49,18 @@ class Tensors(c.Structure):
     _fields_ = (("items", c.POINTER(Tensor)), ("count", c.c_size_t))
 
 
+class Dim(c.Structure):
+    _fields_ = (("constant", c.c_int64), ("expression", c.c_uint32))
+
+
+class Shape(c.Structure):
+    _fields_ = (("rank", c.c_int), ("dims", Dim * 6))
+
+
+class GraphValue(c.Structure):
+    _fields_ = (("node", c.c_uint32), ("graph", c.c_uint32))
+
+
 class String(c.Structure):
     _fields_ = (("text", c.POINTER(c.c_char)), ("length", c.c_size_t))
 

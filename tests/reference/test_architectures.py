@@ -14,8 +14,9 @@ from pathlib import Path
 import gguf
 import numpy as np
 from llama_cpp import llama_program
+from program import DATA, WEFT, logits_of, require_model, weft
 from safetensors.numpy import load_file, save_file
-from test_models import DATA, WEFT, folder_tensors, logits_of, require_model, weft
+from test_models import folder_tensors
 
 MODELS = ["llama", "llama3", "llama-biased", "llama-yarn", "mistral", "mixtral", "qwen2", "qwen3", "qwen3-moe"]
 MODELS += ["gemma3", "phi3", "gpt2"]

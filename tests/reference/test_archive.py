@@ -1,7 +1,6 @@
 """Reads a .weft file as docs/weft-files.md tells it, with the gguf package and the xxHash library."""
 
 import ctypes
-import os
 import subprocess
 import tempfile
 import unittest
@@ -9,9 +8,9 @@ from pathlib import Path
 
 import gguf
 import numpy as np
+from program import WEFT
 from safetensors.numpy import load_file
 
-WEFT = Path(os.environ["WEFT_BUILD_DIR"]) / "weft"
 MODELS = Path(__file__).parent / "models"
 
 

@@ -11,8 +11,8 @@ from pathlib import Path
 
 import numpy as np
 from llama_cpp import llama_program
+from program import WEFT, require_model, weft
 from safetensors.numpy import load_file, save_file
-from test_models import WEFT, require_model, weft
 
 DATA = Path(__file__).resolve().parent / "encoders"
 EXPECTED = load_file(DATA / "expected.safetensors")

@@ -2,7 +2,6 @@
 
 import ctypes as c
 import itertools
-import os
 import re
 import subprocess
 import tempfile
@@ -11,27 +10,15 @@ from pathlib import Path
 
 import gguf
 import numpy as np
-from libweft import call, core
+from libweft import Dim, GraphValue, Shape, call, core
+from program import WEFT
 
-WEFT = Path(os.environ["WEFT_BUILD_DIR"]) / "weft"
 TYPES = {"f4": 0, "f2": 1, "q8_0": 8, "i4": 26, "i8": 27, "bf16": 30}
-
-
-class Dim(c.Structure):
-    _fields_ = (("constant", c.c_int64), ("expression", c.c_uint32))
-
-
-class Shape(c.Structure):
-    _fields_ = (("rank", c.c_int), ("dims", Dim * 6))
-
-
-class Value(c.Structure):
-    _fields_ = (("node", c.c_uint32), ("graph", c.c_uint32))
 
 
 core.weft_graph_new.restype = c.c_void_p
 core.weft_symbol.restype = Dim
-core.weft_input.restype = core.weft_softmax.restype = core.weft_matmul.restype = Value
+core.weft_input.restype = core.weft_softmax.restype = core.weft_matmul.restype = GraphValue
 
 
 class Eval(unittest.TestCase):

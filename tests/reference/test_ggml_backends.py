@@ -14,8 +14,8 @@ from pathlib import Path
 import gguf
 import numpy as np
 from llama_cpp import llama_program
+from program import WEFT, require_model
 from test_ggml_plugin import BUILD, HEADERS, HERE, LONG, SEEDED, TEXT, call, splits
-from test_models import WEFT, require_model
 
 MODELS = ["llama", "qwen3-moe"]
 MODELS += ["llama-yarn", "llama3", "llama-biased", "mistral", "mixtral", "qwen2", "qwen3", "phi3"] if LONG else []

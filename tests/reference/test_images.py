@@ -6,7 +6,7 @@ import itertools
 import unittest
 
 import numpy as np
-from libweft import Tensor, Tensors, call, core
+from libweft import Dim, GraphValue, Shape, Tensor, Tensors, call, core
 from numpy.lib.stride_tricks import sliding_window_view
 
 F32 = 0
@@ -21,18 +21,6 @@ FILTERS = (
 # Kernel, stride, padding and dilation.
 WINDOWS = (((3, 3), (1, 1), (1, 1), (1, 1)), ((7, 2), (2, 3), (3, 0), (1, 1)), ((2, 3), (1, 2), (1, 1), (3, 2)))
 SIZES = ((26, 22), (5, 30), (1, 4), (13, 11))
-
-
-class Dim(c.Structure):
-    _fields_ = (("constant", c.c_int64), ("expression", c.c_uint32))
-
-
-class Shape(c.Structure):
-    _fields_ = (("rank", c.c_int), ("dims", Dim * 6))
-
-
-class Value(c.Structure):
-    _fields_ = (("node", c.c_uint32), ("graph", c.c_uint32))
 
 
 class Window(c.Structure):
@@ -57,10 +45,12 @@ def run(builder, *arguments):
     def declare(array):
         inputs.append(Tensor.over(array, F32))
         inputs[-1].name = name = b"x%d" % len(inputs)
-        return function("input", Value)(graph, name, F32, Shape(array.ndim, tuple((size,) for size in array.shape)))
+        return function("input", GraphValue)(
+            graph, name, F32, Shape(array.ndim, tuple((size,) for size in array.shape))
+        )
 
     values = [declare(each) if isinstance(each, np.ndarray) else each for each in arguments]
-    value = function(builder, Value)(graph, *values)
+    value = function(builder, GraphValue)(graph, *values)
     core.weft_output(graph, b"y", value)
     plan = c.c_void_p(call(function("plan_new", c.c_void_p), graph, None))
     session = c.c_void_p(call(function("session_new", c.c_void_p), plan, Tensors()))
@@ -111,7 +101,7 @@ class NumPy(Case):
 
     def test_signals(self):
         x, weight = self.random(1, 1, 50), self.random(1, 1, 5)
-        self.agree(run("convolve", x, weight, Value(), None)[0, 0], np.correlate(x[0, 0], weight[0, 0]))
+        self.agree(run("convolve", x, weight, GraphValue(), None)[0, 0], np.correlate(x[0, 0], weight[0, 0]))
         spread = np.kron(x[0, 0], [1, 0, 0])[:-2]
         self.agree(run("convolve_transposed", x, weight, window((), (3,)))[0, 0], np.convolve(spread, weight[0, 0]))
 

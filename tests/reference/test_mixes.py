@@ -11,7 +11,7 @@ from pathlib import Path
 import gguf
 import numpy as np
 from llama_cpp import llama_program
-from test_models import WEFT, logits_of, weft
+from program import WEFT, logits_of, weft
 
 MIXES = "Q2_K_S Q2_K Q3_K_S Q3_K_M Q3_K_L MXFP4_MOE IQ4_XS IQ4_NL Q4_0 Q4_K_S Q4_K_M Q4_1 Q5_0 Q5_K_S Q5_K_M Q5_1 Q6_K"
 MIXES += " Q8_0 F16 BF16 F32"

@@ -1,9 +1,7 @@
 """Models' logits and greedy text against what `transformers` recorded (see make_model_references.py)."""
 
 import json
-import os
 import shutil
-import subprocess
 import tempfile
 import unittest
 from pathlib import Path
@@ -11,30 +9,8 @@ from pathlib import Path
 import gguf
 import numpy as np
 import safetensors
+from program import DATA, F32_CACHE, logits_of, require_model, weft
 from safetensors.numpy import load_file, save_file
-
-WEFT = Path(os.environ["WEFT_BUILD_DIR"]) / "weft"
-DATA = Path(__file__).resolve().parent / "models"
-F32_CACHE = ["-ctk", "f32", "-ctv", "f32"]
-
-
-def weft(*words):
-    done = subprocess.run([WEFT, *words], capture_output=True)
-    assert done.returncode == 0, done.stderr.decode()
-    return done.stdout
-
-
-def logits_of(model, tokens, flags="-dev none"):
-    with tempfile.TemporaryDirectory() as folder:
-        output = Path(folder) / "logits.npy"
-        weft("logits", "-m", model, "--tokens", ",".join(map(str, tokens)), "-o", output, *F32_CACHE, *flags.split())
-        return np.load(output)
-
-
-def require_model(test, model):
-    fetched = subprocess.run([WEFT, "inspect", model], capture_output=True, text=True)
-    if fetched.returncode == 1 and fetched.stderr.splitlines()[-1].startswith(f"weft: {model}"):
-        test.skipTest(f"the hub does not serve it here: {fetched.stderr.strip()}")
 
 
 class RealModels(unittest.TestCase):

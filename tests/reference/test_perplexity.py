@@ -9,8 +9,8 @@ from pathlib import Path
 
 import numpy as np
 from llama_cpp import llama_program
-from test_models import F32_CACHE, logits_of, weft
-from test_quantized_models import SEEDED_MODEL, TEXT, run
+from program import F32_CACHE, logits_of, run, weft
+from test_quantized_models import SEEDED_MODEL, TEXT
 
 CHUNK = 32
 

@@ -8,10 +8,10 @@ from pathlib import Path
 from unittest import mock
 
 import numpy as np
+from program import DATA, logits_of, require_model, run, weft
 from safetensors.numpy import load_file
 from test_architectures import MODELS
-from test_models import DATA, logits_of, require_model, weft
-from test_quantized_models import SEEDED_MODEL, distance, exact_logits, run
+from test_quantized_models import SEEDED_MODEL, distance, exact_logits
 
 
 def placements(half):

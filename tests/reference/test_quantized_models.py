@@ -6,7 +6,6 @@ seeded one.
 """
 
 import os
-import subprocess
 import tempfile
 import unittest
 from pathlib import Path
@@ -14,7 +13,7 @@ from pathlib import Path
 import gguf
 import numpy as np
 from llama_cpp import llama_program
-from test_models import logits_of
+from program import logits_of, run
 
 SEEDED_MODEL = Path(os.environ["WEFT_BUILD_DIR"]) / "seeded-model"
 TYPES = ["Q4_0", "Q4_1", "Q5_0", "Q5_1", "Q8_0", "Q2_K", "Q3_K_M", "Q4_K_M", "Q5_K_M", "Q6_K", "IQ4_NL", "IQ4_XS"]
@@ -67,11 +66,6 @@ def exact_logits(path, tokens):
 
 def distance(a, b):
     return float(np.sqrt(np.mean((a - b) ** 2)))
-
-
-def run(*words):
-    done = subprocess.run(words, capture_output=True)
-    assert done.returncode == 0, done.stderr.decode(errors="replace")[-2000:]
 
 
 class QuantizedModels(unittest.TestCase):

@@ -7,8 +7,8 @@ import unittest
 from pathlib import Path
 
 import numpy as np
+from program import DATA, F32_CACHE, WEFT, require_model
 from safetensors.numpy import load_file
-from test_models import DATA, F32_CACHE, WEFT, require_model
 
 MPIRUN = ["mpirun", "--allow-run-as-root", "--oversubscribe", "--bind-to", "none", "--timeout", "200"]
 MPIRUN += ["--mca", "plm", "isolated", "--mca", "pml", "ob1", "--mca", "btl", "self,vader"]

@@ -11,8 +11,8 @@ import tokenizer_families as families
 import tokenizer_library as library
 import tokenizer_samples as samples
 from llama_cpp import llama_program
+from program import DATA, WEFT, weft
 from safetensors.numpy import load_file, save_file
-from test_models import DATA, WEFT, weft
 
 PRE_TOKENIZERS = {"llama3": "llama-bpe", "qwen": "qwen2", "gpt2": "gpt-2"}
 
