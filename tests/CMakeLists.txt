@@ -20,6 +20,12 @@ if(WEFT_EMULATOR)
     set(emulated 1)
 endif()
 
+if(CMAKE_C_FLAGS MATCHES "--coverage")
+    # With atomic counters, threads would take turns at every line of a kernel.
+    weft_sources(kernels ${PROJECT_SOURCE_DIR}/src/drivers/cpu/kernels)
+    set_property(SOURCE ${kernels} TARGET_DIRECTORY weft-core APPEND PROPERTY COMPILE_OPTIONS -fprofile-update=single)
+endif()
+
 weft_sources(support_sources support)
 add_library(weft-test-support STATIC ${support_sources})
 target_include_directories(weft-test-support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})

@@ -3,7 +3,7 @@
 import json
 import subprocess
 import sys
-from collections import Counter
+from collections import Counter, defaultdict
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -26,18 +26,20 @@ def main() -> None:
     tree = Path(sys.argv[1]).resolve()
     report = tree / "report"
     report.mkdir(exist_ok=True)
-    outputs = ["--html-details", report / "index.html", "--txt", report / "missed.txt"]
-    subprocess.run(
-        ["gcovr", tree, "--filter", "src/", "--json-summary", report / "summary.json", *outputs], cwd=ROOT, check=True
-    )
-    lines: Counter[str] = Counter()
-    run: Counter[str] = Counter()
-    for file in json.loads((report / "summary.json").read_text())["files"]:
+    summary = report / "summary.json"
+    # The kernels' counters are not atomic, so a count there may come out negative, which gcovr takes for an error.
+    reading = ["--filter", "src/", "--gcov-ignore-parse-errors"]
+    outputs = ["--json-summary", str(summary), "--html-details", str(report / "index.html")]
+    done = subprocess.run(["gcovr", str(tree), *reading, *outputs], cwd=ROOT, capture_output=True, text=True)
+    if done.returncode != 0:
+        sys.exit(done.stderr)
+    parts: defaultdict[str, Counter[str]] = defaultdict(Counter)
+    for file in json.loads(summary.read_text())["files"]:
         part = next(name for name, folders in PARTS.items() if file["filename"].startswith(folders))
-        lines[part] += file["line_total"]
-        run[part] += file["line_covered"]
-    for part, count in lines.most_common():
-        print(f"{part:20} {run[part] / count:6.1%} of {count:6,} lines")
+        parts[part].update({key: count for key, count in file.items() if key.endswith(("_total", "_covered"))})
+    for part, counts in parts.items():
+        lines, branches = (counts[f"{kind}_covered"] / counts[f"{kind}_total"] for kind in ("line", "branch"))
+        print(f"{part:20} {lines:6.1%} of {counts['line_total']:6,} lines, {branches:6.1%} of branches")
     print(f"Each line is shown in {report / 'index.html'}")
 
 
