@@ -21,6 +21,11 @@
 
 /* Option structs begin with their size, so that they can grow without breaking compiled callers. A zero field takes its
  * default, and a NULL pointer takes them all: weft_plan_new(g, WEFT_OPTIONS(weft_plan_options, .pack = true), &e). */
+#ifndef __cplusplus
 #define WEFT_OPTIONS(type, ...) (&(type){.size = sizeof(type), __VA_ARGS__})
+#else
+/* C++20 wants the fields in their order, and ends the struct with the statement, so use this only as an argument. */
+#define WEFT_OPTIONS(type, ...) (&static_cast<const type &>(type{.size = sizeof(type), __VA_ARGS__}))
+#endif
 
 #endif

@@ -25,8 +25,8 @@ typedef struct weft_error {
     char message[1020];
 } weft_error;
 
-/* Fills `error` and returns `code`. Control characters and bytes that are not UTF-8 are escaped, since messages quote
- * names from files. The arguments may point into `error`, so a cause can be wrapped:
+/* Fills `error` and returns `code`. Characters that control or reorder, and bytes that are not UTF-8, are escaped,
+ * since messages quote names from files. The arguments may point into `error`, so a cause can be wrapped:
  * weft_fail(e, e->code, "%s: %s", path, e->message). */
 WEFT_API weft_status weft_fail(weft_error *error, weft_status code, const char *format, ...) WEFT_PRINTF(3, 4);
 
