@@ -1,6 +1,8 @@
 /* One share of attention: a tile's queries against its keys, a block at a time, with a running softmax. */
 #include "drivers/cpu/attention.h"
 
+#include "device/conventions.h"
+
 #include <math.h>
 #include <string.h>
 
@@ -99,9 +101,8 @@ static void load_queries(const cpu_attention_share *share)
 {
     const cpu_view *queries = &share->step->sources[CPU_QUERIES];
     int64_t width = queries->shape[2];
-    float scale = share->step->attributes->attention.scale;
     float softcap = share->step->attributes->attention.softcap;
-    scale = (scale == 0 ? 1 / sqrtf((float)width) : scale) / (softcap > 0 ? softcap : 1);
+    float scale = weft_scale_of_scores(share->step->attributes, width) / (softcap > 0 ? softcap : 1);
     float *to = share->queries;
     for (int64_t row = share->first_row; row < share->first_row + share->rows; row++) {
         for (int64_t head = share->key_head * share->group; head < (share->key_head + 1) * share->group; head++) {

@@ -4,6 +4,8 @@
  * depends on the ranges alone, and the parts are merged in order, so the bits do not depend on the threads. */
 #include "drivers/cpu/attention.h"
 
+#include "device/conventions.h"
+
 #include <math.h>
 
 enum { TILE_QUERIES = 96, FEW_ROWS = 16, KEYS_IN_SPLIT = 256, MOST_SPLITS = 16 };
@@ -67,9 +69,7 @@ static weft_status check_pages(const cpu_step *step, int64_t row, cpu_range rang
     const cpu_view *keys = &step->sources[CPU_KEYS];
     for (int64_t index = range.begin / keys->shape[1]; index * keys->shape[1] < range.end; index++) {
         int64_t page = cpu_page_of(step, range.sequence, index);
-        if (page < 0 || page >= keys->shape[0])
-            return WEFT_FAIL(error, WEFT_INVALID, "attention: row %lld reads page %lld, outside the %lld pages",
-                             (long long)row, (long long)page, (long long)keys->shape[0]);
+        if (page < 0 || page >= keys->shape[0]) return weft_fail_page(error, row, page, keys->shape[0]);
     }
     return WEFT_OK;
 }
@@ -85,12 +85,9 @@ weft_status cpu_check_ranges(const cpu_step *step, weft_error *error)
     for (int64_t row = 0; row < step->result.shape[0]; row++) {
         cpu_range range = cpu_range_of(step, row);
         if (range.sequence < 0 || range.sequence >= sequences)
-            return WEFT_FAIL(error, WEFT_INVALID, "attention: row %lld is of sequence %lld, outside the %lld sequences",
-                             (long long)row, (long long)range.sequence, (long long)sequences);
+            return weft_fail_sequence(error, row, range.sequence, sequences);
         if (range.begin < 0 || range.begin > range.end || range.end > positions)
-            return WEFT_FAIL(error, WEFT_INVALID,
-                             "attention: row %lld has the range %lld to %lld, outside the %lld positions",
-                             (long long)row, (long long)range.begin, (long long)range.end, (long long)positions);
+            return weft_fail_range(error, row, range.begin, range.end, positions);
         /* A prompt's rows see nearly the same pages, so only the new ones are looked at. */
         cpu_range fresh = range;
         if (range.sequence == checked.sequence && range.begin >= checked.begin)

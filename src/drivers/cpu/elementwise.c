@@ -1,7 +1,7 @@
 /* The ops that treat each element alone. One loop walks their operands, and each op supplies a piece of a row. */
 #include "drivers/cpu/span.h"
 
-#include <math.h>
+#include "device/conventions.h"
 
 enum { MOST_VIEWS = 4 };
 
@@ -71,17 +71,10 @@ static void map_over(const cpu_step *step, piece_function *function, const cpu_v
     else cpu_share(step->pool, pieces, weft_min(CPU_PIECE, cpu_columns(map.views)), map_pieces, &map);
 }
 
-static int64_t truncated(double value)
-{
-    if (isnan(value)) return 0;
-    if (fabs(value) < 0x1p63) return (int64_t)value;
-    return value < 0 ? INT64_MIN : INT64_MAX;
-}
-
 static void fill_piece(const cpu_step *step, const cpu_span *spans, int64_t first, int64_t count)
 {
     (void)first;
-    int64_t integer = truncated(step->attributes->value);
+    int64_t integer = weft_filling_integer(step->attributes);
     float number = (float)step->attributes->value;
     cpu_span value = cpu_holds_integers(spans[0]) ? (cpu_span){weft_type_lookup(WEFT_I64), (uint8_t *)&integer, 0}
                                                   : (cpu_span){weft_type_lookup(WEFT_F32), (uint8_t *)&number, 0};

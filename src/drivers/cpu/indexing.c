@@ -1,6 +1,8 @@
 /* The ops that take indices as data. Every index is checked before anything is written. */
 #include "drivers/cpu/span.h"
 
+#include "device/conventions.h"
+
 #include <string.h>
 
 static int64_t index_count(const cpu_step *step)
@@ -16,9 +18,7 @@ weft_status cpu_check_indices(const cpu_step *step, weft_error *error)
     cpu_span list = cpu_span_at(indices, indices->data);
     for (int64_t i = 0, count = cpu_count(indices, 0, indices->rank); i < count; i++) {
         int64_t index = indices->rank == 1 ? cpu_integer_at(list, i) : cpu_index_at(indices, i);
-        if (index < 0 || index >= limit)
-            return WEFT_FAIL(error, WEFT_INVALID, "%s: index %lld, at position %lld, is outside an axis of %lld",
-                             weft_op_name(step->op), (long long)index, (long long)i, (long long)limit);
+        if (index < 0 || index >= limit) return weft_fail_index(error, step->op, i, index, limit);
     }
     return WEFT_OK;
 }

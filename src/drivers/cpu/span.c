@@ -49,11 +49,6 @@ void cpu_store_floats(const cpu_kernels *kernels, cpu_span span, int64_t count, 
     if (!is_dense(span)) move(span, cpu_dense_span(span.type, converted), count);
 }
 
-void cpu_load_integers(cpu_span span, int64_t count, int64_t *values)
-{
-    for (int64_t i = 0; i < count; i++) values[i] = cpu_integer_at(span, i);
-}
-
 void cpu_store_integers(const cpu_kernels *kernels, cpu_span span, int64_t count, const int64_t *values)
 {
     if (span.type->info.type == WEFT_I64) {
@@ -80,7 +75,7 @@ void cpu_convert(const cpu_kernels *kernels, cpu_span to, cpu_span from, int64_t
         cpu_span piece = cpu_span_from(to, first);
         if (cpu_holds_integers(from)) {
             int64_t values[CPU_PIECE];
-            cpu_load_integers(cpu_span_from(from, first), length, values);
+            for (int64_t i = 0; i < length; i++) values[i] = cpu_integer_at(from, first + i);
             cpu_store_integers(kernels, piece, length, values);
         } else {
             float buffer[CPU_PIECE];

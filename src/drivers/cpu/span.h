@@ -55,10 +55,9 @@ static inline int64_t cpu_index_at(const cpu_view *indices, int64_t position)
     return cpu_integer_at(cpu_span_at(indices, indices->data + cpu_offset(indices, 0, indices->rank, position)), 0);
 }
 
-/* These four take at most CPU_PIECE elements. Loading gives cpu_floats_or, and storing from there does nothing. */
+/* These three take at most CPU_PIECE elements. Loading gives cpu_floats_or, and storing from there does nothing. */
 const float *cpu_load_floats(const cpu_kernels *kernels, cpu_span span, int64_t count, float *buffer);
 void cpu_store_floats(const cpu_kernels *kernels, cpu_span span, int64_t count, const float *values);
-void cpu_load_integers(cpu_span span, int64_t count, int64_t *values);
 /* To any type. Integers saturate. */
 void cpu_store_integers(const cpu_kernels *kernels, cpu_span span, int64_t count, const int64_t *values);
 

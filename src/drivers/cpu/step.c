@@ -1,5 +1,7 @@
-/* Sharing a step's work among threads. */
+/* Sharing a step's work among threads, and whether its memory allows that. */
 #include "drivers/cpu/step.h"
+
+#include "tensor/strides.h"
 
 typedef struct sharing {
     cpu_stretch_function *function;
@@ -21,29 +23,19 @@ void cpu_share(weft_pool *pool, int64_t count, int64_t elements_each, cpu_stretc
     weft_pool_run(pool, weft_ceil_div(count, share.per_task), run_stretch, &share);
 }
 
-/* There is no overlap if each axis steps over all that the axes with shorter strides span. */
+static weft_strided strided(const cpu_view *view)
+{
+    return (weft_strided){&view->type->info, view->rank, view->shape, view->strides};
+}
+
 bool cpu_may_overlap_itself(const cpu_view *view)
 {
-    const weft_type_info *type = &view->type->info;
-    for (int axis = 0; axis < view->rank; axis++) {
-        int64_t span = type->block_bytes;
-        for (int other = 0; other < view->rank; other++) {
-            int64_t steps = view->shape[other] / (other == view->rank - 1 ? type->block_size : 1) - 1;
-            if (other != axis && view->strides[other] <= view->strides[axis]) span += steps * view->strides[other];
-        }
-        if (view->shape[axis] > 1 && view->strides[axis] < span) return true;
-    }
-    return false;
+    return weft_may_overlap_itself(strided(view));
 }
 
 static int64_t bytes_spanned(const cpu_view *view)
 {
-    if (!view->type || !cpu_count(view, 0, view->rank)) return 0;
-    const weft_type_info *type = &view->type->info;
-    int64_t bytes = type->block_bytes;
-    for (int axis = 0; axis < view->rank; axis++)
-        bytes += (view->shape[axis] / (axis == view->rank - 1 ? type->block_size : 1) - 1) * view->strides[axis];
-    return bytes;
+    return view->type && cpu_count(view, 0, view->rank) ? weft_bytes_spanned(strided(view)) : 0;
 }
 
 bool cpu_overlap(const cpu_view *a, const cpu_view *b)

@@ -1,7 +1,7 @@
 /* Launches attention on tensor cores. What this declines, such as a mask, is left to the shared kernel. */
 #include "drivers/cuda/context.h"
 
-#include <math.h>
+#include "device/conventions.h"
 
 enum { QUERIES, KEYS, VALUES, RANGES, PAGES, MASK, SINKS, SLOPES };
 
@@ -58,7 +58,6 @@ static cuda_attention describe(const cuda_context *own, const gpu_step *step)
     const gpu_operand *sources = step->sources, *queries = &sources[QUERIES], *ranges = &sources[RANGES],
                       *pages = &sources[PAGES];
     const int64_t *shape = step->result.shape.of, *keys = sources[KEYS].shape.of;
-    float scale = step->attributes->attention.scale;
     return (cuda_attention){
         .queries = cuda_pointer(queries),
         .ranges = cuda_pointer(ranges),
@@ -82,7 +81,7 @@ static cuda_attention describe(const cuda_context *own, const gpu_step *step)
         .position_limit = (int32_t)gpu_position_limit(step),
         .page_count = (int32_t)weft_min(keys[0], INT32_MAX),
         .page_size = (int32_t)keys[1],
-        .scale = scale != 0 ? scale : 1 / sqrtf((float)keys[3]),
+        .scale = weft_scale_of_scores(step->attributes, keys[3]),
         .softcap = step->attributes->attention.softcap,
         .settled = ranges->settled && (!pages->type || pages->settled),
     };

@@ -3,6 +3,7 @@
 
 #include "base/error.h"
 #include "base/memory.h"
+#include "drivers/gpu/loader.h"
 
 #include <dlfcn.h>
 #include <pthread.h>
@@ -55,26 +56,15 @@ weft_status cuda_check(const cuda_hardware *hardware, CUresult code, const char 
                      words_for(code), (int)code, advice);
 }
 
-static bool find_symbol(void *library, const char *name, void *place)
-{
-    void *function = dlsym(library, name);
-    memcpy(place, &function, sizeof function);
-    return function != NULL;
-}
-
 static weft_status load_calls(void)
 {
 #define QUOTED(name) #name
 #define ENTRY(name) {QUOTED(name), &cuda.name},
-    static const struct {
-        const char *name;
-        void *place;
-    } entries[] = {CUDA_CALLS(ENTRY)};
+    static const gpu_symbol symbols[] = {CUDA_CALLS(ENTRY)};
     void *library = dlopen("libcuda.so.1", RTLD_NOW | RTLD_LOCAL);
     if (!library) return WEFT_FAIL(&problem, WEFT_NOT_FOUND, "NVIDIA's driver is not installed: %s", dlerror());
-    const char *missing = NULL;
-    for (size_t i = 0; i < WEFT_COUNT(entries); i++)
-        if (!find_symbol(library, entries[i].name, entries[i].place)) missing = entries[i].name;
+    const char *missing = gpu_find_symbols(library, symbols, WEFT_COUNT(symbols));
+
     /* Machine code loads on any driver of their compiler's major version. */
     int version = 0;
     if (cuda.cuDriverGetVersion && cuda.cuDriverGetVersion(&version) == CUDA_SUCCESS &&
@@ -154,39 +144,6 @@ const cuda_hardware *cuda_find(size_t index, weft_error *error)
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, list_devices);
     if (index < device_count) return &devices[index];
-    if (device_count) weft_fail(error, WEFT_NOT_FOUND, "CUDA has only %zu devices", device_count);
-    else weft_fail(error, WEFT_NOT_FOUND, "%s", problem.message);
+    gpu_fail_to_find("CUDA", device_count, problem.message, error);
     return NULL;
-}
-
-/* ---- NVML, the management library that comes with the driver. Its calls give 0 on success. ---- */
-
-static struct {
-    int (*find)(const char *uuid, void **device);
-    int (*measure)(void *device, unsigned long long total_free_used[3]);
-} nvml;
-
-static void load_nvml(void)
-{
-    int (*start)(void) = NULL;
-    void *library = dlopen("libnvidia-ml.so.1", RTLD_NOW | RTLD_LOCAL);
-    if (library && find_symbol(library, "nvmlInit_v2", &start) && start() == 0 &&
-        find_symbol(library, "nvmlDeviceGetMemoryInfo", &nvml.measure))
-        find_symbol(library, "nvmlDeviceGetHandleByUUID", &nvml.find);
-}
-
-uint64_t cuda_free_bytes(const cuda_hardware *hardware)
-{
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, load_nvml);
-    char name[48] = "GPU";
-    for (size_t i = 0, length = strlen(name); i < sizeof hardware->identity.uuid; i++) {
-        bool begins_field = i == 0 || (i >= 4 && i <= 10 && i % 2 == 0);
-        length += (size_t)snprintf(name + length, sizeof name - length, "%s%02x", begins_field ? "-" : "",
-                                   hardware->identity.uuid[i]);
-    }
-    void *device = NULL;
-    unsigned long long bytes[3] = {0};
-    bool known = nvml.find && nvml.find(name, &device) == 0 && nvml.measure(device, bytes) == 0;
-    return known && bytes[1] < hardware->memory_bytes ? bytes[1] : hardware->memory_bytes;
 }

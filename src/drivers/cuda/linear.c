@@ -46,23 +46,6 @@ static bool describe_matrix(const gpu_step *step, cuda_matrix *matrix)
     return true;
 }
 
-static bool disturbs(const gpu_step *writer, const gpu_step *other, bool in_turn)
-{
-    const gpu_operand *result = &writer->result;
-    bool same_size = in_turn && gpu_columns(result) == gpu_columns(&other->result);
-    for (int i = 0; i <= WEFT_MAX_SOURCES; i++) {
-        const gpu_operand *used = i < WEFT_MAX_SOURCES ? &other->sources[i] : &other->result;
-        if (gpu_overlap(result, used) && !(same_size && i >= CUDA_FACTOR && used->view.offset == result->view.offset))
-            return true;
-    }
-    return false;
-}
-
-bool cuda_are_independent(const gpu_step *first, const gpu_step *second, bool in_turn)
-{
-    return !disturbs(first, second, in_turn) && !disturbs(second, first, in_turn);
-}
-
 /* They decide the form in which the rows are kept. */
 static bool are_alike(const weft_type_info *a, const weft_type_info *b)
 {

@@ -23,10 +23,6 @@ static inline const weft_type_info *cuda_weight_type(const gpu_step *step)
     return step->sources[CUDA_WEIGHT].type;
 }
 
-/* Whether two steps may run at once. With `in_turn`, each place of the first's result is finished before the same place
- * of the second's, if they have one size. */
-bool cuda_are_independent(const gpu_step *first, const gpu_step *second, bool in_turn);
-
 /* Each starts the norm and the first few linears, and counts those. It may start nothing. */
 weft_status cuda_run_few(cuda_context *own, const cuda_linears *work, int *count, weft_error *error);
 weft_status cuda_run_tiled(cuda_context *own, const cuda_linears *work, int *count, weft_error *error);

@@ -22,7 +22,7 @@ static bool can_follow_norm(const gpu_step *norm, const gpu_step *linear)
 static bool can_join(const cuda_linears *work, int number)
 {
     for (int i = 0; i < number; i++)
-        if (!cuda_are_independent(&work->steps[i], &work->steps[number], true)) return false;
+        if (!gpu_are_independent(&work->steps[i], &work->steps[number], true)) return false;
     return !work->norm || can_follow_norm(work->norm, &work->steps[number]);
 }
 

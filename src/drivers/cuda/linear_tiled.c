@@ -113,7 +113,7 @@ static void gather(const cuda_linears *work, int first, cuda_tiled *p)
     for (int next = first; next < work->count; next++) {
         const gpu_step *step = &work->steps[next];
         for (int i = first; i < next; i++)
-            if (!cuda_are_independent(&work->steps[i], step, false)) return;
+            if (!gpu_are_independent(&work->steps[i], step, false)) return;
         cuda_matrix *matrix = &p->matrices[p->matrix_count++];
         *matrix = work->matrices[next];
         matrix->piece_weights = (int32_t)weft_max(CUDA_SLAB, cuda_weight_type(step)->block_size);

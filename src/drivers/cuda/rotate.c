@@ -1,5 +1,5 @@
 /* Launches consecutive ropes and scatters into caches as one kernel. */
-#include "drivers/cuda/linear.h"
+#include "drivers/cuda/context.h"
 
 /* Each line of a scatter looks through the indices after its own. */
 enum { MOST_SCATTERED = 1 << 15, MOST_ROTATED = 1 << 30, MOST_WIDTH = 1024, MOST_STEPS = 2 * CUDA_MOST_ROTATIONS };
@@ -87,7 +87,7 @@ static bool add_step(rotations *work, int number)
     for (int i = 0; i < number; i++) {
         gpu_step apart = *step;
         if (work->parts[i] == own) apart.sources[0].buffer = NULL;
-        if (!cuda_are_independent(&work->steps[i], &apart, false)) return false;
+        if (!gpu_are_independent(&work->steps[i], &apart, false)) return false;
     }
     cuda_rotation *part = &work->p.parts[own];
     work->parts[number] = own;

@@ -2,8 +2,7 @@
 #include "drivers/gpu/step.h"
 
 #include "base/error.h"
-
-#include <math.h>
+#include "device/conventions.h"
 
 enum { QUERIES, KEYS, VALUES, RANGES, PAGES, MASK, SINKS, SLOPES, POSITIONS };
 
@@ -37,7 +36,6 @@ static gpu_attention describe(const gpu_step *step)
 {
     const gpu_operand *sources = step->sources;
     const int64_t *shape = step->result.shape.of, *keys = sources[KEYS].shape.of;
-    float scale = step->attributes->attention.scale;
     return (gpu_attention){
         .queries = gpu_strided_of(&sources[QUERIES]),
         .keys = gpu_strided_of(&sources[KEYS]),
@@ -61,7 +59,7 @@ static gpu_attention describe(const gpu_step *step)
         .page_size = keys[1],
         .splits = split_count(step, shape[0]),
         .value_lanes = 1,
-        .scale = scale != 0 ? scale : 1 / sqrtf((float)weft_max(1, keys[3])),
+        .scale = weft_scale_of_scores(step->attributes, keys[3]),
         .softcap = step->attributes->attention.softcap,
     };
 }

@@ -2,17 +2,10 @@
 #include "drivers/gpu/step.h"
 
 #include "base/error.h"
-
-#include <math.h>
+#include "device/conventions.h"
 
 /* A scatter of no more rows than this looks through its indices for equals, rather than launch twice more. */
 enum { FEW_RIVALS = 32 };
-
-static int64_t saturated(double value)
-{
-    if (fabs(value) < 0x1p63) return (int64_t)value;
-    return isnan(value) ? 0 : value < 0 ? INT64_MIN : INT64_MAX;
-}
 
 weft_status gpu_run_map(const gpu_step *step, weft_error *error)
 {
@@ -22,7 +15,7 @@ weft_status gpu_run_map(const gpu_step *step, weft_error *error)
     p.count = gpu_count(result, 0, result->rank);
     p.op = (int16_t)step->op;
     if (step->op == WEFT_OP_FILL) {
-        p.integer = saturated(step->attributes->value);
+        p.integer = weft_filling_integer(step->attributes);
         p.number = (float)step->attributes->value;
     } else if (step->op == WEFT_OP_ARANGE) {
         p.integer = weft_dim_value(step->attributes->first, step->values);
@@ -52,21 +45,6 @@ gpu_needs gpu_move_needs(const gpu_step *step)
     if (step->op != WEFT_OP_SCATTER_ROWS || step->sources[0].shape.of[0] <= FEW_RIVALS) return needs;
     if (step->sources[0].shape.of[0] > INT32_MAX) return (gpu_needs){0};
     return (gpu_needs){needs.kernels | GPU_KERNEL(GPU_CLAIM), weft_min(step->result.shape.of[0], INT64_MAX / 4) * 4};
-}
-
-/* Each axis must step over all that the axes with strides no longer than its own span. */
-static bool elements_are_distinct(const gpu_operand *x)
-{
-    const int64_t *strides = x->view.strides.of;
-    for (int axis = 0; axis < x->rank; axis++) {
-        int64_t reach = 0;
-        for (int other = 0; other < x->rank; other++) {
-            int64_t size = x->shape.of[other] / (other == x->rank - 1 ? x->type->block_size : 1);
-            if (other != axis && strides[other] <= strides[axis]) reach += (size - 1) * strides[other];
-        }
-        if (x->shape.of[axis] > 1 && strides[axis] < reach + x->type->block_bytes) return false;
-    }
-    return true;
 }
 
 /* A move before its axes are merged. Its views have the axes of `extent`. */
@@ -110,7 +88,7 @@ static weft_status start_move(const gpu_step *step, move *job, weft_error *error
     p->shape = GPU_MERGE_AXES(job->extent.shape, rank, &p->to, &p->from, &p->indices, &p->numbers);
     p->count = gpu_count(&job->extent, 0, rank) * weft_max(1, p->row_blocks);
     if (!gpu_count(&job->extent, 0, job->extent.rank)) return WEFT_OK;
-    p->per_thread = elements_are_distinct(&step->result) ? 1 : p->count;
+    p->per_thread = weft_may_overlap_itself(gpu_array_of(&step->result)) ? p->count : 1;
     return GPU_START(step, kernel, gpu_groups_for(step, kernel, p->count / p->per_thread), *p, error,
                      step->result.buffer, job->from, step->sources[1].buffer, step->workspace.buffer,
                      step->device->faults.buffer);

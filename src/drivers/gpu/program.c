@@ -3,6 +3,7 @@
 
 #include "base/clock.h"
 #include "base/error.h"
+#include "device/conventions.h"
 
 #include <stdatomic.h>
 
@@ -259,21 +260,12 @@ static weft_status describe_fault(const gpu_fault *fault, const weft_segment *se
 {
     if (fault->step_after < 1 || (size_t)fault->step_after > segment->step_count)
         return WEFT_FAIL(error, WEFT_DEVICE_LOST, "it reports a fault in a step that does not exist");
-    const char *op = weft_op_name(segment->steps[fault->step_after - 1].op);
-    long long position = fault->position, value = fault->value, end = fault->range_end, limit = fault->limit;
+    weft_op op = segment->steps[fault->step_after - 1].op;
     switch (fault->kind) {
-    case GPU_BAD_SEQUENCE:
-        return WEFT_FAIL(error, WEFT_INVALID, "%s: row %lld is of sequence %lld, outside the %lld sequences", op,
-                         position, value, limit);
-    case GPU_BAD_RANGE:
-        return WEFT_FAIL(error, WEFT_INVALID, "%s: row %lld has the range %lld to %lld, outside the %lld positions", op,
-                         position, value, end, limit);
-    case GPU_BAD_PAGE:
-        return WEFT_FAIL(error, WEFT_INVALID, "%s: row %lld reads page %lld, outside the %lld pages", op, position,
-                         value, limit);
-    default:
-        return WEFT_FAIL(error, WEFT_INVALID, "%s: index %lld, at position %lld, is outside an axis of %lld", op, value,
-                         position, limit);
+    case GPU_BAD_SEQUENCE: return weft_fail_sequence(error, fault->position, fault->value, fault->limit);
+    case GPU_BAD_RANGE: return weft_fail_range(error, fault->position, fault->value, fault->range_end, fault->limit);
+    case GPU_BAD_PAGE: return weft_fail_page(error, fault->position, fault->value, fault->limit);
+    default: return weft_fail_index(error, op, fault->position, fault->value, fault->limit);
     }
 }
 

@@ -52,20 +52,32 @@ bool gpu_look_ahead(const gpu_step *step, size_t distance, gpu_step *later)
     return true;
 }
 
-/* The offset of its first byte, or with a `direction` of 1, of the one past its last. */
-static int64_t edge(const gpu_operand *x, int direction)
+static int64_t end_of(const gpu_operand *x)
 {
-    int64_t offset = x->view.offset + (direction > 0 ? x->type->block_bytes : 0);
-    for (int axis = 0; axis < x->rank; axis++) {
-        int64_t size = x->shape.of[axis] / (axis == x->rank - 1 ? x->type->block_size : 1);
-        if (x->view.strides.of[axis] * direction > 0) offset += (size - 1) * x->view.strides.of[axis];
-    }
-    return offset;
+    return x->view.offset + weft_bytes_spanned(gpu_array_of(x));
 }
 
 bool gpu_overlap(const gpu_operand *a, const gpu_operand *b)
 {
-    return a->buffer && a->buffer == b->buffer && edge(a, -1) < edge(b, 1) && edge(b, -1) < edge(a, 1);
+    return a->buffer && a->buffer == b->buffer && a->view.offset < end_of(b) && b->view.offset < end_of(a);
+}
+
+static bool disturbs(const gpu_step *writer, const gpu_step *other, bool in_turn)
+{
+    enum { FACTOR = 3 }; /* it, the residual and the result are taken place by place */
+    const gpu_operand *result = &writer->result;
+    bool same_size = in_turn && gpu_columns(result) == gpu_columns(&other->result);
+    for (int i = 0; i <= WEFT_MAX_SOURCES; i++) {
+        const gpu_operand *used = i < WEFT_MAX_SOURCES ? &other->sources[i] : &other->result;
+        if (gpu_overlap(result, used) && !(same_size && i >= FACTOR && used->view.offset == result->view.offset))
+            return true;
+    }
+    return false;
+}
+
+bool gpu_are_independent(const gpu_step *first, const gpu_step *second, bool in_turn)
+{
+    return !disturbs(first, second, in_turn) && !disturbs(second, first, in_turn);
 }
 
 int64_t gpu_count(const gpu_operand *operand, int first, int end)

@@ -4,6 +4,7 @@
 
 #include "base/arithmetic.h"
 #include "drivers/gpu/device.h"
+#include "tensor/strides.h"
 #include "tensor/types.h"
 
 #include "drivers/gpu/kernels/parameters.h"
@@ -60,6 +61,14 @@ bool gpu_look_ahead(const gpu_step *step, size_t distance, gpu_step *later);
 
 /* Whether the bytes from the first element of one to its last meet those of the other. */
 bool gpu_overlap(const gpu_operand *a, const gpu_operand *b);
+/* Whether two steps may run at once. `in_turn` is for linears, where each place of the first's result is finished
+ * before the same place of the second's, if they have one size. */
+bool gpu_are_independent(const gpu_step *first, const gpu_step *second, bool in_turn);
+
+static inline weft_strided gpu_array_of(const gpu_operand *operand)
+{
+    return (weft_strided){operand->type, operand->rank, operand->shape.of, operand->view.strides.of};
+}
 
 /* The product of axes first <= axis < end. It saturates, since bounds that no run reaches may be huge. */
 int64_t gpu_count(const gpu_operand *operand, int first, int end);

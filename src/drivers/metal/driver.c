@@ -3,6 +3,7 @@
 
 #include "base/error.h"
 #include "base/memory.h"
+#include "drivers/gpu/loader.h"
 #include "drivers/gpu/self_check.h"
 
 #include <stdio.h>
@@ -16,8 +17,7 @@ static weft_status find_device(size_t index, metal_context *own, weft_error *err
     size_t count = mtl_count(all);
     if (index < count) own->device = mtl_retain(mtl_object_at(all, index));
     mtl_release(all);
-    if (!count) return WEFT_FAIL(error, WEFT_NOT_FOUND, "Metal lists no device");
-    if (!own->device) return WEFT_FAIL(error, WEFT_NOT_FOUND, "Metal has only %zu devices", count);
+    if (!own->device) return gpu_fail_to_find("Metal", count, "Metal lists no device", error);
     snprintf(own->name, sizeof own->name, "metal:%zu", index);
     own->unified = mtl_has_unified_memory(own->device);
     return WEFT_OK;

@@ -3,10 +3,10 @@
 
 #include "base/error.h"
 #include "base/memory.h"
+#include "drivers/gpu/loader.h"
 
 #include <dlfcn.h>
 #include <pthread.h>
-#include <string.h>
 
 static struct {
     void (*send)(void); /* called only through the exact type of each method, as arm64 requires */
@@ -27,10 +27,7 @@ static weft_error problem;
 
 static void load(void)
 {
-    static const struct {
-        const char *name;
-        void *place;
-    } entries[] = {
+    static const gpu_symbol symbols[] = {
         {"objc_msgSend", &runtime.send},
         {"sel_registerName", &runtime.register_selector},
         {"objc_getClass", &runtime.find_class},
@@ -44,13 +41,10 @@ static void load(void)
         weft_fail(&problem, WEFT_NOT_FOUND, "Metal cannot be loaded: %s", dlerror());
         return;
     }
-    for (size_t i = 0; i < WEFT_COUNT(entries); i++) {
-        void *function = dlsym(framework, entries[i].name);
-        if (!function) {
-            weft_fail(&problem, WEFT_NOT_FOUND, "this system's Metal lacks %s", entries[i].name);
-            return;
-        }
-        memcpy(entries[i].place, &function, sizeof function);
+    const char *missing = gpu_find_symbols(framework, symbols, WEFT_COUNT(symbols));
+    if (missing) {
+        weft_fail(&problem, WEFT_NOT_FOUND, "this system's Metal lacks %s", missing);
+        return;
     }
 #define REGISTER(result, name, selector, ...) selectors.name = runtime.register_selector(selector);
 #define REGISTER_VOID(...) REGISTER(void, __VA_ARGS__)

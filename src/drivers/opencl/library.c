@@ -3,6 +3,7 @@
 
 #include "base/error.h"
 #include "base/memory.h"
+#include "drivers/gpu/loader.h"
 
 #include <dlfcn.h>
 #include <pthread.h>
@@ -54,18 +55,11 @@ weft_status opencl_check(cl_int code, const char *what, weft_error *error)
 static weft_status load_calls(void)
 {
 #define ENTRY(name) {"cl" #name, &opencl.name},
-    static const struct {
-        const char *name;
-        void *place;
-    } entries[] = {OPENCL_CALLS(ENTRY)};
+    static const gpu_symbol symbols[] = {OPENCL_CALLS(ENTRY)};
     void *library = dlopen("libOpenCL.so.1", RTLD_NOW | RTLD_LOCAL);
     if (!library) return WEFT_FAIL(&problem, WEFT_NOT_FOUND, "OpenCL is not installed: %s", dlerror());
-    for (size_t i = 0; i < WEFT_COUNT(entries); i++) {
-        void *function = dlsym(library, entries[i].name);
-        if (!function) return WEFT_FAIL(&problem, WEFT_NOT_FOUND, "libOpenCL lacks %s, of OpenCL 1.2", entries[i].name);
-        memcpy(entries[i].place, &function, sizeof function);
-    }
-    return WEFT_OK;
+    const char *missing = gpu_find_symbols(library, symbols, WEFT_COUNT(symbols));
+    return missing ? WEFT_FAIL(&problem, WEFT_NOT_FOUND, "libOpenCL lacks %s, of OpenCL 1.2", missing) : WEFT_OK;
 }
 
 /* What a device does not answer stays zeros. */
@@ -139,7 +133,7 @@ static const char *lack_of(const opencl_hardware *device, const char *version)
     if (strcmp(ask_text(device->id, CL_DEVICE_PROFILE, profile, sizeof profile), "FULL_PROFILE") != 0)
         return "has only the embedded profile";
     if (device->largest_group < 8) return "cannot run groups of 8 threads";
-    return device->largest_buffer ? NULL : "has no memory";
+    return device->largest_buffer && device->memory_bytes ? NULL : "has no memory";
 }
 
 static void add_device(cl_platform_id platform, cl_device_id id)
@@ -198,7 +192,6 @@ opencl_hardware *opencl_find(size_t index, weft_error *error)
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, start_runtime);
     if (index < device_count) return &devices[index];
-    if (device_count) weft_fail(error, WEFT_NOT_FOUND, "OpenCL has only %zu devices", device_count);
-    else weft_fail(error, WEFT_NOT_FOUND, "%s", problem.message);
+    gpu_fail_to_find("OpenCL", device_count, problem.message, error);
     return NULL;
 }
