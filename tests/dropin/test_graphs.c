@@ -2,6 +2,9 @@
 #include "dropin/reports.h"
 #include "support/scratch.h"
 
+#include "ggml-backend.h"
+#include "gguf.h"
+
 static int uses(const struct ggml_cgraph *graph, const struct ggml_tensor *tensor)
 {
     REQUIRE(ggml_hash_contains(&graph->visited_hash_set, tensor));
@@ -122,6 +125,37 @@ TEST(names_stay_text_in_a_listing_and_a_picture)
     ggml_free(context);
 }
 
+TEST(a_name_cannot_steer_a_terminal_or_break_a_line)
+{
+    static const char name[] = "\033[2J\n\xff\xe2\x80\xae\xc3\xa9",
+                      escaped[] = "\\x1b[2J\\x0a\\xff\\xe2\\x80\\xae\xc3\xa9";
+    struct ggml_context *context = new_context(1 << 16, true);
+    struct ggml_cgraph *graph = ggml_new_graph_custom(context, 4, false);
+    struct ggml_tensor *named = ggml_set_name(diamond(context), name);
+    ggml_build_forward_expand(graph, named);
+    listen_for_reports(false);
+    ggml_graph_print(graph);
+    ASSERT_REPORTED(escaped);
+
+    ggml_graph_dump_dot(graph, NULL, scratch_path("graph.dot"));
+    char *picture = scratch_read("graph.dot", NULL);
+    assert_non_null(strstr(picture, "label=\"\\\\x1b[2J\\\\x0a\\\\xff\\\\xe2\\\\x80\\\\xae\xc3\xa9 = ADD"));
+    free(picture);
+
+    ASSERT_ABORTS(ggml_reshape_1d(context, named, 5), escaped);
+    ASSERT_ABORTS(ggml_set_zero(named), escaped);
+    assert_int_equal(ggml_backend_view_init(named), GGML_STATUS_FAILED);
+    ASSERT_REPORTED(escaped);
+    listen_for_reports(false);
+    assert_null(gguf_init_from_file(name, (struct gguf_init_params){0}));
+    ASSERT_REPORTED(escaped);
+    struct gguf_context *gguf = gguf_init_empty();
+    gguf_set_val_u8(gguf, name, 1);
+    ASSERT_ABORTS(gguf_get_val_str(gguf, 0), escaped);
+    gguf_free(gguf);
+    ggml_free(context);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -131,6 +165,7 @@ int main(void)
         cmocka_unit_test(copies_and_views_keep_the_use_counts_and_a_change_drops_the_uid),
         cmocka_unit_test(a_set_takes_as_many_tensors_as_its_size),
         cmocka_unit_test(names_stay_text_in_a_listing_and_a_picture),
+        cmocka_unit_test(a_name_cannot_steer_a_terminal_or_break_a_line),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

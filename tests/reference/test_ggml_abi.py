@@ -121,5 +121,5 @@ class Package(unittest.TestCase):
             run("cmake", "--install", BUILD, "--component", "ggml", "--prefix", folder / "first")
             moved = (folder / "first").rename(folder / "moved here")
             self.assertEqual([path.name for path in (moved / "include").iterdir()], ["weft-ggml"])
-            self.build_and_run_against(next(moved.glob("lib*/**/ggml")), folder)
+            self.build_and_run_against(next(moved.glob("lib*/**/weft-ggml")), folder)
             self.assertNotIn(str(BUILD), run("ldd", folder / "build/user"))

@@ -93,6 +93,24 @@ TEST(each_node_goes_to_the_buffer_that_was_reserved_for_it)
     free_network(net);
 }
 
+TEST(a_graph_that_has_grown_can_be_reserved_and_allocated_again)
+{
+    ggml_backend_buffer_type_t type = ggml_backend_cpu_buffer_type();
+    network *net = new_network(type, type);
+    ggml_gallocr_t allocator = ggml_gallocr_new(type);
+    REQUIRE(ggml_gallocr_alloc_graph(allocator, net->graph));
+    ggml_set_output(net->sums[3]);
+    ggml_build_forward_expand(net->graph, ggml_repeat_4d(net->context, net->sums[3], WIDTH, ROWS, 100, 1));
+    /* The old buffer is gone, so nothing may still point into it. */
+    REQUIRE(ggml_gallocr_reserve(allocator, net->graph) && !net->x->data && !net->x->buffer);
+    REQUIRE(ggml_gallocr_alloc_graph(allocator, net->graph));
+    feed(net);
+    assert_int_equal(ggml_graph_compute_with_ctx(net->context, net->graph, 1), GGML_STATUS_SUCCESS);
+    assert_holds(net->sums[3], net->expected[3]);
+    ggml_gallocr_free(allocator);
+    free_network(net);
+}
+
 static size_t one_kibibyte(ggml_backend_buffer_type_t type)
 {
     (void)type;
@@ -148,6 +166,7 @@ int main(void)
         cmocka_unit_test(the_graph_allocator_reuses_addresses_but_not_those_of_inputs_and_outputs),
         cmocka_unit_test(direct_calls_give_a_backend_only_where_weft_has_the_device),
         cmocka_unit_test(each_node_goes_to_the_buffer_that_was_reserved_for_it),
+        cmocka_unit_test(a_graph_that_has_grown_can_be_reserved_and_allocated_again),
         cmocka_unit_test(a_context_is_spread_over_buffers_that_are_no_larger_than_their_type_allows),
         cmocka_unit_test(an_older_program_computes_in_its_contexts_own_memory),
     };

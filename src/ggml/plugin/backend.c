@@ -201,8 +201,8 @@ static enum ggml_status graph_compute(ggml_backend_t face, struct ggml_cgraph *g
     weft_ggml_device *device = backend->device;
     weft_error error;
     pthread_rwlock_rdlock(&device->lock);
-    weft_status status = device->lost_data ? WEFT_FAIL(&error, WEFT_DEVICE_LOST, "an earlier transfer failed")
-                                           : choose_engine(backend, &error);
+    weft_status status = weft_ggml_check_buffers(device, &error);
+    if (status == WEFT_OK) status = choose_engine(backend, &error);
     for (int next = 0; status == WEFT_OK && next < graph->n_nodes;) status = run_some(backend, graph, &next, &error);
     pthread_rwlock_unlock(&device->lock);
     return weft_ggml_report(device->name, status, &error);
@@ -257,7 +257,7 @@ ggml_backend_t weft_ggml_open_backend(ggml_backend_dev_t face, const char *setti
     weft_error error;
     weft_ggml_backend *backend = weft_ggml_handle(device, &error) ? weft_allocate(1, sizeof *backend, &error) : NULL;
     if (!backend) {
-        weft_ggml_log(GGML_LOG_LEVEL_ERROR, "%s: %s", device->name, error.message);
+        weft_ggml_report(device->name, error.code, &error);
         return NULL;
     }
     backend->face = (struct ggml_backend){

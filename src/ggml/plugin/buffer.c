@@ -12,8 +12,23 @@ weft_ggml_buffer *weft_ggml_buffer_of(const weft_ggml_device *device, const stru
     return tensor->buffer && tensor->buffer->buft == &device->buffer_type ? tensor->buffer->context : NULL;
 }
 
+void weft_ggml_set_spoiled(weft_ggml_buffer *buffer, bool is_spoiled)
+{
+    if (atomic_exchange(&buffer->is_spoiled, is_spoiled) != is_spoiled)
+        buffer->device->spoiled_buffers += is_spoiled ? 1 : -1;
+}
+
+weft_status weft_ggml_check_buffers(const weft_ggml_device *device, weft_error *error)
+{
+    if (!device->spoiled_buffers) return WEFT_OK;
+    return WEFT_FAIL(error, WEFT_DEVICE_LOST,
+                     "an earlier transfer to or from %s failed, and its buffer has not been cleared or freed since",
+                     device->name);
+}
+
 static void release(weft_ggml_buffer *buffer)
 {
+    weft_ggml_set_spoiled(buffer, false);
     weft_buffer_release(buffer->memory);
     void *driver = NULL;
     if (buffer->host_memory) weft_device_driver(buffer->device->handle, &driver)->free(driver, buffer->host_memory);
@@ -53,9 +68,8 @@ static weft_status enter(weft_ggml_buffer *buffer, const struct ggml_tensor *ten
 static void leave(weft_ggml_buffer *buffer, weft_status status, const weft_error *error)
 {
     pthread_rwlock_unlock(&buffer->device->lock);
-    if (status == WEFT_OK) return;
-    buffer->device->lost_data = true;
-    weft_ggml_log(GGML_LOG_LEVEL_ERROR, "%s: %s", buffer->device->name, error->message);
+    if (status != WEFT_OK) weft_ggml_set_spoiled(buffer, true);
+    weft_ggml_report(buffer->device->name, status, error);
 }
 
 static void memset_tensor(ggml_backend_buffer_t face, struct ggml_tensor *tensor, uint8_t byte, size_t offset,
@@ -109,6 +123,7 @@ static void clear(ggml_backend_buffer_t face, uint8_t byte)
     weft_error error;
     pthread_rwlock_wrlock(&buffer->device->lock);
     weft_ggml_forget_packing(buffer);
+    weft_ggml_set_spoiled(buffer, false);
     leave(buffer, weft_buffer_fill(buffer->memory, 0, byte, face->size, &error), &error);
 }
 
@@ -161,7 +176,7 @@ static ggml_backend_buffer_t alloc_buffer(ggml_backend_buffer_type_t type, size_
             return weft_ggml_wrap_buffer(type, &buffer_calls, buffer, bytes);
         release(buffer);
     }
-    weft_ggml_log(GGML_LOG_LEVEL_ERROR, "%s: %s", device_of(type)->name, error.message);
+    weft_ggml_report(device_of(type)->name, error.code, &error);
     return NULL;
 }
 

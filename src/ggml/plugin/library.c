@@ -1,19 +1,13 @@
 /* Finding the few functions that the plugin needs of ggml. */
 #include "ggml/plugin/library.h"
 
-#include "ggml-impl.h"
-
-#include <weft/error.h>
-
 #include <dlfcn.h>
-#include <stdarg.h>
-#include <stdio.h>
 #include <string.h>
 
 static const char our_version[] = "0.12.0";
 
 const char *(*weft_ggml_op_name)(enum ggml_op op);
-static __typeof__(ggml_log_internal) *log_message;
+__typeof__(ggml_log_internal) *weft_ggml_logger;
 static __typeof__(ggml_backend_buffer_init) *wrap_buffer;
 
 /* A program that loaded ggml at run time, as Python does, may have kept its names out of the global scope. */
@@ -35,23 +29,13 @@ bool weft_ggml_find_library(void)
     __typeof__(ggml_version) *version = NULL;
     find("ggml_version", &version);
     find("ggml_op_name", &weft_ggml_op_name);
-    find("ggml_log_internal", &log_message);
+    find("ggml_log_internal", &weft_ggml_logger);
     find("ggml_backend_buffer_init", &wrap_buffer);
     /* The API's own version stays the same while ops are renumbered. */
     if (version && wrap_buffer && strcmp(version(), our_version) == 0) return true;
     weft_ggml_log(GGML_LOG_LEVEL_ERROR, "this plugin is for ggml %s, but the program has %s, so it offers no device",
                   our_version, version ? version() : "one that does not tell its version");
     return false;
-}
-
-void weft_ggml_log(enum ggml_log_level level, const char *format, ...)
-{
-    char line[sizeof(weft_error) + 128];
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(line, sizeof line, format, arguments);
-    va_end(arguments);
-    if (log_message) log_message(level, "weft: %s\n", line);
 }
 
 ggml_backend_buffer_t weft_ggml_wrap_buffer(ggml_backend_buffer_type_t type, const struct ggml_backend_buffer_i *calls,

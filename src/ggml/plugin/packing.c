@@ -34,7 +34,7 @@ bool weft_ggml_is_packed(const weft_ggml_buffer *buffer, weft_ggml_span span)
     return false;
 }
 
-/* A failure leaves the weight half moved. */
+/* A failure may leave the weight half moved. The CPU can lack memory only before it begins. */
 static weft_status move(weft_ggml_buffer *buffer, weft_ggml_span span, const weft_port *weight, bool to_file_layout,
                         weft_error *error)
 {
@@ -42,7 +42,8 @@ static weft_status move(weft_ggml_buffer *buffer, weft_ggml_span span, const wef
     weft_binding binding = {buffer->memory, span.begin - (uintptr_t)buffer->base,
                             to_file_layout ? weight->layout : WEFT_FILE_LAYOUT};
     weft_status status = weft_rearrange(weight, binding, to_file_layout ? WEFT_FILE_LAYOUT : weight->layout, error);
-    if (status != WEFT_OK) buffer->device->lost_data = true;
+    bool is_untouched = status == WEFT_NO_MEMORY && weft_ggml_is_cpu(buffer->device);
+    if (status != WEFT_OK && !is_untouched) weft_ggml_set_spoiled(buffer, true);
     return status;
 }
 
@@ -52,8 +53,8 @@ weft_status weft_ggml_unpack(weft_ggml_buffer *buffer, weft_ggml_span span, weft
     for (size_t i = overlaps.first; i < overlaps.end; i++) {
         weft_ggml_packed *packed = &buffer->packed.items[buffer->spans.items[i].item];
         if (packed->restored) continue;
-        packed->restored = true;
         WEFT_TRY(move(buffer, buffer->spans.items[i], &packed->weight, true, error));
+        packed->restored = true;
     }
     return WEFT_OK;
 }
@@ -72,9 +73,12 @@ weft_status weft_ggml_arrange(weft_ggml_buffer *buffer, const struct ggml_tensor
     weft_ggml_packed packed = {.weight = *port};
     packed.weight.name = NULL;
     packed.weight.device = NULL;
-    WEFT_TRY(WEFT_APPEND(buffer->packed, packed, error));
-    WEFT_TRY(weft_ggml_replace_overlaps(&buffer->spans, overlaps, span, error));
-    return move(buffer, span, port, false, error);
+    /* The record has its room first, so that a weight is never packed without one, nor the reverse. */
+    WEFT_TRY(WEFT_RESERVE(buffer->packed, 1, error));
+    WEFT_TRY(WEFT_RESERVE(buffer->spans, 1, error));
+    WEFT_TRY(move(buffer, span, port, false, error));
+    buffer->packed.items[buffer->packed.count++] = packed;
+    return weft_ggml_replace_overlaps(&buffer->spans, overlaps, span, error);
 }
 
 void weft_ggml_forget_packing(weft_ggml_buffer *buffer)

@@ -31,8 +31,8 @@ typedef struct weft_ggml_device {
     /* Shared by runs and transfers. Whoever changes a layout, frees a buffer or lists a backend holds it alone. */
     pthread_rwlock_t lock;
     weft_ggml_backend *backends;
-    uint64_t epoch;         /* how often its plans have been forgotten */
-    _Atomic bool lost_data; /* a transfer failed, which ggml has no way to hear of but at the next graph */
+    uint64_t epoch;              /* how often its plans have been forgotten */
+    _Atomic int spoiled_buffers; /* while there are any, every graph fails, as ggml has no other way to hear of it */
 } weft_ggml_device;
 
 /* Only the CPU works on the host's memory in place, ggml's buffers included. Other drivers may be of its kind. */
@@ -69,10 +69,11 @@ typedef struct weft_ggml_packed {
 typedef struct weft_ggml_buffer {
     weft_ggml_device *device;
     weft_buffer *memory;
-    void *host_memory;     /* on the CPU, the driver's allocation that `memory` wraps */
-    char *base;            /* there its address, and elsewhere one that no other buffer has */
-    bool is_computed_into; /* so what it holds is no model */
-    weft_ggml_spans spans; /* of `packed` */
+    void *host_memory;       /* on the CPU, the driver's allocation that `memory` wraps */
+    char *base;              /* there its address, and elsewhere one that no other buffer has */
+    bool is_computed_into;   /* so what it holds is no model */
+    _Atomic bool is_spoiled; /* a transfer has failed since it was last cleared */
+    weft_ggml_spans spans;   /* of `packed` */
     WEFT_ARRAY(weft_ggml_packed) packed;
 } weft_ggml_buffer;
 
@@ -80,6 +81,9 @@ extern const struct ggml_backend_buffer_type_i weft_ggml_buffer_type_calls;
 
 /* NULL unless the tensor is in a buffer of this device. */
 weft_ggml_buffer *weft_ggml_buffer_of(const weft_ggml_device *device, const struct ggml_tensor *tensor);
+void weft_ggml_set_spoiled(weft_ggml_buffer *buffer, bool is_spoiled);
+/* WEFT_DEVICE_LOST while any of the device's buffers is spoiled. */
+weft_status weft_ggml_check_buffers(const weft_ggml_device *device, weft_error *error);
 
 /* ---- Packing, under the device's lock. Those that change anything need it alone. ---- */
 

@@ -1,10 +1,9 @@
-/* Running a session under a program's abort callback, and telling ggml how it went. No device calls back between its
- * steps, so while a run lasts, a thread asks in their place. */
+/* Running a session under a program's abort callback. No device calls back between its steps, so while a run lasts, a
+ * thread asks in their place. */
 #include "base/error.h"
 #include "base/thread.h"
 #include "ggml/plugin/plugin.h"
 
-#include <stdlib.h>
 #include <time.h>
 
 typedef struct watch {
@@ -53,18 +52,4 @@ weft_status weft_ggml_run(weft_session *session, weft_tensors inputs, weft_tenso
         pthread_join(thread, NULL);
     }
     return own.is_aborted ? WEFT_FAIL(error, WEFT_CANCELLED, "the program aborted the graph") : status;
-}
-
-bool weft_ggml_logs_plans(void)
-{
-    const char *setting = getenv("WEFT_GGML_LOG_PLANS");
-    return setting && strcmp(setting, "1") == 0;
-}
-
-enum ggml_status weft_ggml_report(const char *who, weft_status status, const weft_error *error)
-{
-    if (status == WEFT_OK) return GGML_STATUS_SUCCESS;
-    if (status == WEFT_CANCELLED) return GGML_STATUS_ABORTED;
-    weft_ggml_log(GGML_LOG_LEVEL_ERROR, "%s: %s", who, error->message);
-    return status == WEFT_NO_MEMORY ? GGML_STATUS_ALLOC_FAILED : GGML_STATUS_FAILED;
 }

@@ -84,8 +84,9 @@ static weft_status translate_step(weft_ggml_translator *translator, const weft_g
     translator->objection = objection_to(op, step);
     if (!translator->objection) store(translator, step, op->gives, op->rule(translator, node, op->variant));
     weft_status status = weft_graph_status(translator->graph, error);
-    if (translator->objection) status = WEFT_FAIL(error, WEFT_UNSUPPORTED, "%s", translator->objection);
-    if (status == WEFT_OK || status == WEFT_NO_MEMORY) return status;
+    /* A graph that has run out of memory gives no values, to which a rule may well object. */
+    if (status == WEFT_NO_MEMORY || (status == WEFT_OK && !translator->objection)) return status;
+    if (translator->objection) weft_fail(error, WEFT_UNSUPPORTED, "%s", translator->objection);
     if (error) error->code = WEFT_UNSUPPORTED;
     return weft_prefix_error(error, WEFT_UNSUPPORTED, "node '%.*s', a %s", GGML_MAX_NAME, node->name, op->name);
 }
@@ -147,10 +148,4 @@ bool weft_ggml_supports(weft_ggml_answers *answers, weft_device *device, const s
     if (supported || error.code == WEFT_UNSUPPORTED)
         weft_map_put(&answers->by_key, outline->key.items, key_bytes, supported, NULL);
     return supported;
-}
-
-void weft_ggml_answers_clear(weft_ggml_answers *answers)
-{
-    weft_ggml_outline_clear(&answers->outline);
-    weft_map_clear(&answers->by_key);
 }

@@ -21,7 +21,8 @@ weft_ggml_name weft_ggml_port_name(const weft_ggml_outline *outline, const weft_
 /* NULL for a port that stands for no tensor, which the adapter leaves unbound. */
 weft_ggml_storage *weft_ggml_storage_named(const weft_ggml_outline *outline, const char *port_name);
 
-/* What one device has answered so far. All zeros is nothing yet. One thread at a time uses it. */
+/* What one device has answered so far. All zeros is nothing yet. It lasts as long as the process, and one thread at a
+ * time uses it. */
 typedef struct weft_ggml_answers {
     weft_ggml_outline outline;
     weft_map by_key;
@@ -29,6 +30,5 @@ typedef struct weft_ggml_answers {
 
 /* Whether a node translates into steps that the device runs. It finds out by trying, so the two cannot disagree. */
 bool weft_ggml_supports(weft_ggml_answers *answers, weft_device *device, const struct ggml_tensor *node);
-void weft_ggml_answers_clear(weft_ggml_answers *answers);
 
 #endif

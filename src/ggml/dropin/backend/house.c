@@ -48,7 +48,7 @@ weft_status weft_ggml_build(weft_ggml_house *house, bool move_in, weft_error *er
     size_t bytes = weft_ggml_lay_out(house);
     if (!bytes) return WEFT_OK;
     if (!house->buffer || bytes > house->buffer->size) {
-        if (move_in) weft_ggml_move_out(house);
+        weft_ggml_move_out(house);
         ggml_backend_buffer_free(house->buffer);
         if (!(house->buffer = ggml_backend_buft_alloc_buffer(house->type, bytes)))
             return WEFT_FAIL(error, WEFT_NO_MEMORY, "%s has no room for a graph's %zu bytes",

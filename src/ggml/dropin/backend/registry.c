@@ -16,13 +16,13 @@ static size_t place_in(const list *all, const void *item)
     return place;
 }
 
-static void add(list *all, void *item)
+static bool add(list *all, void *item)
 {
     weft_error error;
     pthread_mutex_lock(&lock);
     weft_status status = item && place_in(all, item) == all->count ? WEFT_APPEND(*all, item, &error) : WEFT_OK;
     pthread_mutex_unlock(&lock);
-    weft_ggml_report("the registry", status, &error);
+    return weft_ggml_report("the registry", status, &error) == GGML_STATUS_SUCCESS;
 }
 
 static void drop(list *all, const void *item)
@@ -34,26 +34,32 @@ static void drop(list *all, const void *item)
     pthread_mutex_unlock(&lock);
 }
 
-static void add_family(ggml_backend_reg_t family)
+static bool add_family(ggml_backend_reg_t family)
 {
-    add(&families, family);
-    for (size_t i = 0; family && i < ggml_backend_reg_dev_count(family); i++)
-        add(&devices, ggml_backend_reg_dev_get(family, i));
+    bool is_added = add(&families, family);
+    for (size_t i = 0; is_added && family && i < ggml_backend_reg_dev_count(family); i++)
+        is_added = add(&devices, ggml_backend_reg_dev_get(family, i));
+    return is_added;
 }
 
 /* Programs look for the family of workers by name, before it has any. */
-static void start(void)
+static bool add_own_families(void)
 {
     for (weft_ggml_driver driver = 0; driver < WEFT_GGML_DRIVERS; driver++) {
         ggml_backend_reg_t family = weft_ggml_family_of(driver);
-        if (driver == WEFT_GGML_RPC || ggml_backend_reg_dev_count(family)) add_family(family);
+        if ((driver == WEFT_GGML_RPC || ggml_backend_reg_dev_count(family)) && !add_family(family)) return false;
     }
+    return true;
 }
 
+/* After a lack of memory, the next call goes on where this one stopped. */
 void ggml_backend_load_all(void)
 {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, start);
+    static pthread_mutex_t starting = PTHREAD_MUTEX_INITIALIZER;
+    static bool has_started;
+    pthread_mutex_lock(&starting);
+    has_started = has_started || add_own_families();
+    pthread_mutex_unlock(&starting);
 }
 
 void ggml_backend_load_all_from_path(const char *folder)

@@ -169,9 +169,7 @@ static weft_status refresh(ggml_backend_sched_t scheduler, weft_error *error)
     uint64_t epoch = 0;
     for (int i = 0; i < scheduler->device_count; i++) {
         epoch += scheduler->devices[i]->epoch;
-        if (scheduler->devices[i]->lost_data)
-            return WEFT_FAIL(error, WEFT_DEVICE_LOST, "an earlier transfer to or from %s failed",
-                             scheduler->devices[i]->name);
+        WEFT_TRY(weft_ggml_check_buffers(scheduler->devices[i], error));
     }
     weft_ggml_shift *shifts = scheduler->shifts, other = shifts[1];
     const weft_device *host = weft_ggml_backend_handle(weft_ggml_host_of(scheduler)->backend, error);

@@ -32,12 +32,12 @@ enum ggml_status ggml_backend_view_init(ggml_tensor *view)
 static ggml_backend_buffer_t buffer_at(const char *caller, const ggml_tensor *tensor, size_t offset, size_t bytes)
 {
     if (!tensor->data)
-        ggml_abort(caller, 0,
-                   "tensor '%s' has no memory; a scheduler gives it some if it is marked with ggml_set_output",
-                   tensor->name);
+        weft_ggml_stop(caller,
+                       "tensor '%s' has no memory; a scheduler gives it some if it is marked with ggml_set_output",
+                       tensor->name);
     if (!weft_range_fits(offset, bytes, ggml_nbytes(tensor)))
-        ggml_abort(caller, 0, "%zu bytes at offset %zu lie outside tensor '%s' of %zu bytes", bytes, offset,
-                   tensor->name, ggml_nbytes(tensor));
+        weft_ggml_stop(caller, "%zu bytes at offset %zu lie outside tensor '%s' of %zu bytes", bytes, offset,
+                       tensor->name, ggml_nbytes(tensor));
     return tensor->view_src ? tensor->view_src->buffer : tensor->buffer;
 }
 
@@ -81,16 +81,17 @@ void ggml_backend_tensor_get_2d(const ggml_tensor *tensor, void *data, size_t of
 
 static void copy_through_host(const ggml_tensor *from, ggml_tensor *to, size_t bytes)
 {
-    enum { PIECE_BYTES = 8 << 20 };
+    enum { PIECE_BYTES = 8 << 20, SPARE_BYTES = 4096 };
+    char spare[SPARE_BYTES]; /* slow, but this call cannot fail */
     size_t room = (size_t)weft_min((int64_t)bytes, PIECE_BYTES);
-    void *piece = weft_allocate(room, 1, NULL);
-    if (!piece) ggml_abort("ggml_backend_tensor_copy", 0, "out of memory");
+    char *allocated = weft_allocate(room, 1, NULL), *piece = allocated ? allocated : spare;
+    if (!allocated) room = sizeof spare;
     for (size_t done = 0; done < bytes; done += room) {
         size_t length = bytes - done < room ? bytes - done : room;
         ggml_backend_tensor_get(from, piece, done, length);
         ggml_backend_tensor_set(to, piece, done, length);
     }
-    weft_free(piece);
+    weft_free(allocated);
 }
 
 void ggml_backend_tensor_copy(const ggml_tensor *from, ggml_tensor *to)

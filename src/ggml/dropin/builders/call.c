@@ -15,7 +15,7 @@ void weft_ggml_refuse(const weft_ggml_call *call, const char *need)
                                    length ? "," : "; it has", source->name, ggml_type_name(source->type), source->ne[0],
                                    source->ne[1], source->ne[2], source->ne[3]);
     }
-    ggml_abort(ggml_op_name(call->op), 0, "needs %s%s", need, sources);
+    weft_ggml_stop(ggml_op_name(call->op), "needs %s%s", need, sources);
 }
 
 ggml_tensor *weft_ggml_record(const weft_ggml_call *call, ggml_tensor *result)

@@ -112,8 +112,8 @@ void *weft_ggml_new_object(ggml_context *context, enum ggml_object_type type, si
     size_t used = ggml_used_mem(context);
     size_t needed = weft_ggml_object_bytes(bytes);
     if (!weft_range_fits(used, needed, context->capacity))
-        ggml_abort("ggml_context", 0, "not enough space: %zu bytes are needed, and %zu of %zu are left", needed,
-                   context->capacity - used, context->capacity);
+        weft_ggml_stop("ggml_context", "not enough space: %zu bytes are needed, and %zu of %zu are left", needed,
+                       context->capacity - used, context->capacity);
     struct ggml_object *object = (void *)(context->memory + used);
     *object = (struct ggml_object){NULL, used + sizeof *object, needed - sizeof *object, type};
     *(context->last ? &context->last->next : &context->first) = object;

@@ -4,13 +4,19 @@
 
 #include "ggml-impl.h"
 
+#include <weft/api.h>
+
 typedef struct ggml_cgraph ggml_cgraph;
 typedef struct ggml_context ggml_context;
 typedef struct ggml_tensor ggml_tensor;
 
-/* Most of ggml's signatures cannot fail, so a wrong call ends the program. The rest is a format and its arguments. */
-#define WEFT_GGML_REQUIRE(condition, ...) ((condition) ? (void)0 : ggml_abort(__func__, 0, __VA_ARGS__))
-#define WEFT_GGML_LACKS(feature) ggml_abort(__func__, 0, "weft's ggml does not implement " feature)
+/* Most of ggml's signatures cannot fail, so a wrong call ends the program. This is ggml_abort, with the names that the
+ * message quotes escaped. */
+_Noreturn void weft_ggml_stop(const char *place, const char *format, ...) WEFT_PRINTF(2, 3);
+
+/* The rest is a format and its arguments. */
+#define WEFT_GGML_REQUIRE(condition, ...) ((condition) ? (void)0 : weft_ggml_stop(__func__, __VA_ARGS__))
+#define WEFT_GGML_LACKS(feature) weft_ggml_stop(__func__, "weft's ggml does not implement " feature)
 
 #define WEFT_GGML_SIZES(...) ((const int64_t[GGML_MAX_DIMS]){__VA_ARGS__})
 

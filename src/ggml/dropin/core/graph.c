@@ -15,7 +15,7 @@ typedef struct {
 
 static graph_layout lay_out(size_t size, bool gradients)
 {
-    if (size > INT_MAX) ggml_abort("ggml_cgraph", 0, "a graph holds at most %d nodes, not %zu", INT_MAX, size);
+    if (size > INT_MAX) weft_ggml_stop("ggml_cgraph", "a graph holds at most %d nodes, not %zu", INT_MAX, size);
     const size_t pointer = sizeof(ggml_tensor *);
     graph_layout at = {.slots = ggml_hash_size(2 * size), .nodes = sizeof(ggml_cgraph)};
     at.leaves = at.nodes + size * pointer;

@@ -17,9 +17,9 @@ typedef struct {
 
 static _Noreturn void overflow(const ggml_cgraph *graph)
 {
-    ggml_abort("ggml_cgraph", 0,
-               "the graph has room for only %d nodes and as many leaves; ggml_new_graph_custom makes a larger one",
-               graph->size);
+    weft_ggml_stop("ggml_cgraph",
+                   "the graph has room for only %d nodes and as many leaves; ggml_new_graph_custom makes a larger one",
+                   graph->size);
 }
 
 /* The abort callback may jump out and go on, so the stack is released first. */
@@ -43,7 +43,7 @@ static size_t enter(walk *w, ggml_tensor *tensor)
     }
     if (w->compute && tensor->op != GGML_OP_NONE) tensor->flags |= GGML_TENSOR_FLAG_COMPUTE;
     if ((is_new || w->compute) && WEFT_APPEND(w->stack, ((visit){tensor, 0, is_new}), NULL) != WEFT_OK)
-        ggml_abort("ggml_cgraph", 0, "out of memory");
+        weft_ggml_stop("ggml_cgraph", "out of memory");
     return slot;
 }
 

@@ -6,23 +6,20 @@
 #include <inttypes.h>
 #include <string.h>
 
-typedef struct {
-    char text[256];
-} line;
-
-static line describe(const ggml_tensor *tensor)
+/* Names come from files, and an error's message has them escaped. */
+static weft_error describe(const ggml_tensor *tensor)
 {
-    line result;
-    (void)snprintf(result.text, sizeof result.text, "%s = %s %s [%" PRId64 ", %" PRId64 ", %" PRId64 ", %" PRId64 "]",
-                   tensor->name, ggml_op_desc(tensor), ggml_type_name(tensor->type), tensor->ne[0], tensor->ne[1],
-                   tensor->ne[2], tensor->ne[3]);
-    return result;
+    weft_error line;
+    weft_fail(&line, WEFT_INVALID, "%.*s = %s %s [%" PRId64 ", %" PRId64 ", %" PRId64 ", %" PRId64 "]", GGML_MAX_NAME,
+              tensor->name, ggml_op_desc(tensor), ggml_type_name(tensor->type), tensor->ne[0], tensor->ne[1],
+              tensor->ne[2], tensor->ne[3]);
+    return line;
 }
 
 void ggml_graph_print(const ggml_cgraph *graph)
 {
-    for (int i = 0; i < graph->n_leafs; i++) GGML_LOG_INFO("leaf %d: %s\n", i, describe(graph->leafs[i]).text);
-    for (int i = 0; i < graph->n_nodes; i++) GGML_LOG_INFO("node %d: %s\n", i, describe(graph->nodes[i]).text);
+    for (int i = 0; i < graph->n_leafs; i++) GGML_LOG_INFO("leaf %d: %s\n", i, describe(graph->leafs[i]).message);
+    for (int i = 0; i < graph->n_nodes; i++) GGML_LOG_INFO("node %d: %s\n", i, describe(graph->nodes[i]).message);
 }
 
 static void put(weft_atomic_file *file, const char *text)
@@ -35,8 +32,8 @@ static void draw(weft_atomic_file *file, const ggml_tensor *tensor, const char *
     char text[128];
     (void)snprintf(text, sizeof text, "  \"%p\" [shape=%s, label=\"", (const void *)tensor, shape);
     put(file, text);
-    line label = describe(tensor);
-    for (const char *at = label.text; *at; at++) {
+    weft_error label = describe(tensor);
+    for (const char *at = label.message; *at; at++) {
         if (strchr("\"\\", *at)) put(file, "\\");
         put(file, *at == '&' ? "&amp;" : (char[]){*at, 0});
     }

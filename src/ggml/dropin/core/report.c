@@ -64,6 +64,18 @@ void ggml_abort(const char *place, int line, const char *format, ...)
     abort();
 }
 
+void weft_ggml_stop(const char *place, const char *format, ...)
+{
+    char cause[2 * sizeof(weft_error)];
+    va_list arguments;
+    va_start(arguments, format);
+    (void)vsnprintf(cause, sizeof cause, format, arguments);
+    va_end(arguments);
+    weft_error escaped;
+    weft_fail(&escaped, WEFT_INVALID, "%s", cause);
+    ggml_abort(place, 0, "%s", escaped.message);
+}
+
 const char *ggml_status_to_string(enum ggml_status status)
 {
     static const char *const texts[] = {"GGML status: error (failed to allocate memory)",

@@ -31,7 +31,7 @@ int64_t ggml_time_us(void)
 
 int64_t ggml_cycles(void)
 {
-    return clock();
+    return (int64_t)clock();
 }
 
 int64_t ggml_cycles_per_ms(void)

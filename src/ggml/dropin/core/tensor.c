@@ -44,8 +44,8 @@ ggml_tensor *weft_ggml_new_view(ggml_context *context, ggml_tensor *owner, const
     }
     size_t bytes = dense_bytes(type, sizes);
     if (bytes && !weft_range_fits(offset, bytes, ggml_nbytes(owner)))
-        ggml_abort("ggml_view", 0, "%zu bytes from %zu on do not lie within the %zu of '%s'", bytes, offset,
-                   ggml_nbytes(owner), owner->name);
+        weft_ggml_stop("ggml_view", "%zu bytes from %zu on do not lie within the %zu of '%s'", bytes, offset,
+                       ggml_nbytes(owner), owner->name);
     ggml_tensor *view = new_tensor(context, type, sizes, 0);
     view->view_src = owner;
     view->view_offs = offset;

@@ -21,16 +21,16 @@ static void decode(enum ggml_type type, const void *blocks, float *values, int64
 {
     weft_error error;
     if (weft_dequantize((weft_type)type, blocks, values, count, &error) == WEFT_OK) return;
-    ggml_abort("to_float", 0, "%s: %s", ggml_type_name(type),
-               weft_type_describe((weft_type)type) ? error.message : "weft's ggml does not implement this type");
+    weft_ggml_stop("to_float", "%s: %s", ggml_type_name(type),
+                   weft_type_describe((weft_type)type) ? error.message : "weft's ggml does not implement this type");
 }
 
 static void encode(enum ggml_type type, const float *values, void *blocks, int64_t count)
 {
     weft_error error;
     if (weft_quantize((weft_type)type, values, blocks, count, &error) == WEFT_OK) return;
-    ggml_abort("from_float", 0, "%s: %s", ggml_type_name(type),
-               weft_type_describe((weft_type)type) ? error.message : "weft's ggml does not implement this type");
+    weft_ggml_stop("from_float", "%s: %s", ggml_type_name(type),
+                   weft_type_describe((weft_type)type) ? error.message : "weft's ggml does not implement this type");
 }
 
 /* The traits' functions take no type, so each type has its own pair. */
@@ -139,7 +139,7 @@ enum ggml_type ggml_ftype_to_ggml_type(enum ggml_ftype file_type)
     };
     for (size_t i = 0; i < WEFT_COUNT(pairs); i++)
         if (pairs[i].file_type == file_type) return pairs[i].type;
-    ggml_abort(__func__, 0, "file type %d has no one type", (int)file_type);
+    weft_ggml_stop(__func__, "file type %d has no one type", (int)file_type);
 }
 
 float ggml_fp16_to_fp32(ggml_fp16_t half)

@@ -25,7 +25,7 @@ size_t weft_ggml_number_bytes(enum gguf_type type)
 static const weft_ggml_entry *entry_at(const gguf_context *gguf, int64_t index)
 {
     if ((uint64_t)index >= gguf->entries.count)
-        ggml_abort("gguf", 0, "there is no key %lld among %zu", (long long)index, gguf->entries.count);
+        weft_ggml_stop("gguf", "there is no key %lld among %zu", (long long)index, gguf->entries.count);
     return &gguf->entries.items[index];
 }
 
@@ -33,8 +33,8 @@ static const void *items_if(const weft_ggml_entry *entry, bool suits, const char
 {
     const weft_gguf_value *value = &entry->value;
     if (!suits)
-        ggml_abort("gguf", 0, "key '%s' was read as %s, but holds %zu of %s", entry->key, wanted, value->count,
-                   value_types[value->type].name);
+        weft_ggml_stop("gguf", "key '%s' was read as %s, but holds %zu of %s", entry->key, wanted, value->count,
+                       value_types[value->type].name);
     return value->items;
 }
 
@@ -115,7 +115,7 @@ static weft_ggml_entry copy_entry(const char *key, weft_gguf_value value)
     size_t bytes = item_bytes + strlen(key) + 1;
     for (size_t i = 0; i < string_count; i++) bytes += ((const weft_gguf_string *)value.items)[i].length + 1;
     void *memory = weft_allocate(bytes, 1, NULL);
-    if (!memory) ggml_abort("gguf", 0, "out of memory for key '%s'", key);
+    if (!memory) weft_ggml_stop("gguf", "out of memory for key '%s'", key);
     if (item_bytes) memcpy(memory, value.items, item_bytes);
     char *text = (char *)memory + item_bytes;
     for (size_t i = 0; i < string_count; i++) {
@@ -132,7 +132,7 @@ static weft_ggml_entry copy_entry(const char *key, weft_gguf_value value)
 static weft_gguf_value true_alignment(const gguf_context *gguf, weft_gguf_value asked)
 {
     if (asked.type != WEFT_GGUF_U32 || asked.is_array)
-        ggml_abort("gguf", 0, GGUF_KEY_GENERAL_ALIGNMENT " must be a u32");
+        weft_ggml_stop("gguf", GGUF_KEY_GENERAL_ALIGNMENT " must be a u32");
     if (*(const uint32_t *)asked.items != gguf->alignment)
         GGML_LOG_WARN("gguf: " GGUF_KEY_GENERAL_ALIGNMENT " stays %u\n", (unsigned)gguf->alignment);
     asked.items = &gguf->alignment;
@@ -142,11 +142,11 @@ static weft_gguf_value true_alignment(const gguf_context *gguf, weft_gguf_value 
 /* The key and value may be those of the entry that they replace, so they are copied first. */
 static void set(gguf_context *gguf, const char *key, weft_gguf_value value)
 {
-    if (!*key) ggml_abort("gguf", 0, "a key cannot be empty");
+    if (!*key) weft_ggml_stop("gguf", "a key cannot be empty");
     weft_ggml_entry entry =
         copy_entry(key, strcmp(key, GGUF_KEY_GENERAL_ALIGNMENT) == 0 ? true_alignment(gguf, value) : value);
     gguf_remove_key(gguf, key);
-    if (WEFT_APPEND(gguf->entries, entry, NULL) != WEFT_OK) ggml_abort("gguf", 0, "out of memory");
+    if (WEFT_APPEND(gguf->entries, entry, NULL) != WEFT_OK) weft_ggml_stop("gguf", "out of memory");
 }
 
 int64_t gguf_remove_key(gguf_context *gguf, const char *key)

@@ -56,14 +56,14 @@ weft_status weft_ggml_list_tensor(gguf_context *gguf, const ggml_tensor *tensor,
 static weft_ggml_listing *listing_at(const gguf_context *gguf, int64_t index)
 {
     if ((uint64_t)index >= gguf->listings.count)
-        ggml_abort("gguf", 0, "there is no tensor %lld among %zu", (long long)index, gguf->listings.count);
+        weft_ggml_stop("gguf", "there is no tensor %lld among %zu", (long long)index, gguf->listings.count);
     return &gguf->listings.items[index];
 }
 
 static size_t index_of(const gguf_context *gguf, const char *name)
 {
     int64_t index = gguf_find_tensor(gguf, name);
-    if (index < 0) ggml_abort("gguf", 0, "there is no tensor '%s'", name);
+    if (index < 0) weft_ggml_stop("gguf", "there is no tensor '%s'", name);
     return (size_t)index;
 }
 

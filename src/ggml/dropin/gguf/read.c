@@ -144,8 +144,8 @@ static gguf_context *read_stream(FILE *stream, const char *name, struct gguf_ini
 {
     reader r = {.stream = stream, .name = name};
     ggml_context *context = NULL;
-    gguf_context *gguf = gguf_init_empty();
-    weft_status status = read_header(&r, gguf);
+    gguf_context *gguf = weft_allocate(1, sizeof *gguf, &r.error);
+    weft_status status = gguf ? read_header(&r, gguf) : WEFT_NO_MEMORY;
     if (status == WEFT_OK && params.ctx) status = make_tensors(&r, gguf, params.no_alloc, &context);
     if (status != WEFT_OK) {
         GGML_LOG_ERROR("gguf: %s\n", r.error.message);
@@ -161,7 +161,9 @@ gguf_context *gguf_init_from_file(const char *path, struct gguf_init_params para
 {
     FILE *stream = fopen(path, "rbe");
     if (!stream) {
-        GGML_LOG_ERROR("gguf: %s: %s\n", path, strerror(errno));
+        weft_error error;
+        weft_fail_errno(&error, errno, "%s", path);
+        GGML_LOG_ERROR("gguf: %s\n", error.message);
         return NULL;
     }
     gguf_context *gguf = read_stream(stream, path, params);
