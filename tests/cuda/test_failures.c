@@ -1,7 +1,7 @@
 /* What happens when NVIDIA's driver, or the host's memory, fails. */
 #include "fixtures.h"
 
-#include "support/allocations.h"
+#include "support/transfers.h"
 
 enum { ILLEGAL_ADDRESS = 700, OUT_OF_MEMORY = 2 }; /* as cuda.h has them */
 
@@ -65,6 +65,12 @@ TEST(any_host_allocation_may_fail_and_nothing_leaks)
     fail_each_allocation(use_two_cards);
 }
 
+TEST(any_call_of_any_transfer_may_fail)
+{
+    assert_true(fail_each_transfer((transferring){"cuda:0", true}, &stand_in->calls_until_failure) > 20);
+    assert_all_released(stand_in);
+}
+
 TEST(a_card_that_faults_stays_lost_until_it_is_opened_again)
 {
     weft_error error;
@@ -99,6 +105,7 @@ int main(void)
         cmocka_unit_test(a_card_that_fails_its_check_is_tried_again),
         cmocka_unit_test(any_call_may_fail_and_nothing_leaks),
         cmocka_unit_test(any_host_allocation_may_fail_and_nothing_leaks),
+        cmocka_unit_test(any_call_of_any_transfer_may_fail),
         cmocka_unit_test(a_card_that_faults_stays_lost_until_it_is_opened_again),
         cmocka_unit_test(a_bad_setting_is_named),
     };

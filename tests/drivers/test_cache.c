@@ -1,13 +1,13 @@
 /* The cache of built programs, on a mock GPU that counts its builds. */
 #include "fixtures.h"
 
+#include "support/child.h"
 #include "support/scratch.h"
 
 #include <glob.h>
 #include <limits.h>
 #include <stdio.h>
 #include <sys/stat.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 static mock_opencl *mock;
@@ -28,6 +28,11 @@ static bool is_built_anew(const char *name, const char *settings)
     return mock->source_builds > 0;
 }
 
+static int builds_anew(long turn __attribute__((unused)))
+{
+    return is_built_anew("opencl:0", NULL);
+}
+
 /* It comes first, since a process lists its devices once. */
 TEST(a_new_version_of_the_driver_builds_anew)
 {
@@ -35,11 +40,7 @@ TEST(a_new_version_of_the_driver_builds_anew)
     use_cache("versions");
     for (int i = 0; i < 4; i++) {
         mock->driver_version = versions[i];
-        pid_t child = fork();
-        if (!child) _exit(is_built_anew("opencl:0", NULL));
-        int status = 0;
-        REQUIRE(waitpid(child, &status, 0) == child && WIFEXITED(status));
-        assert_int_equal(WEXITSTATUS(status), i % 2 == 0);
+        assert_int_equal(run_in_child(builds_anew, i), i % 2 == 0);
     }
 }
 

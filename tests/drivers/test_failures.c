@@ -1,7 +1,9 @@
 /* What happens when a mock GPU fails or stalls. */
 #include "fixtures.h"
 
-#include "support/allocations.h"
+#include "support/child.h"
+#include "support/scratch.h"
+#include "support/transfers.h"
 
 #include <unistd.h>
 
@@ -31,27 +33,74 @@ static weft_status use_a_card(weft_error *error)
     return status;
 }
 
-/* A failure to read or keep a built program is no failure of the work, so the cache is left out. */
-TEST(any_call_may_fail_and_nothing_leaks)
+static int list_and_use(long call)
 {
-    REQUIRE(setenv("WEFT_OPENCL", "cache=0", 1) == 0);
+    weft_error error = {0};
+    weft_driver_info driver = {.size = sizeof driver};
+    mock->calls_until_failure = call;
+    ASSERT_OK(weft_driver_find("opencl", &driver, &error));
+    bool has_failed = mock->calls_until_failure <= 0;
+    mock->calls_until_failure = 0;
+    /* Only the first call speaks for every device. */
+    REQUIRE(call == 1 ? driver.problem && !driver.device_count : driver.device_count >= 2 - (size_t)has_failed);
+    weft_status status = use_a_card(&error);
+    REQUIRE(status == WEFT_OK || (has_failed && status == error.code && error.message[0]));
+    return has_failed;
+}
+
+/* A process lists its devices once, so this comes before anything has. */
+TEST(a_question_that_fails_while_devices_are_listed_costs_at_most_one)
+{
+    long call = 1;
+    while (run_in_child(list_and_use, call)) call++;
+    assert_true(call > 50);
+}
+
+/* The work goes on without a kernel's limits, and without the cache. */
+static bool can_do_without(const char *call, bool is_cached)
+{
+    bool loads = strcmp(call, "clCreateProgramWithBinary") == 0 || strcmp(call, "clBuildProgram") == 0 ||
+                 strcmp(call, "clCreateKernel") == 0;
+    return strcmp(call, "clGetKernelWorkGroupInfo") == 0 || strcmp(call, "clGetProgramInfo") == 0 ||
+           (is_cached && loads);
+}
+
+/* Unless `is_cached`, each turn has an empty cache, and the turns end where the launches begin. */
+static void fail_each_opencl_call(bool is_cached)
+{
     start_counting_allocations();
     for (long call = 1;; call++) {
         weft_error error = {0};
+        char folder[32];
+        snprintf(folder, sizeof folder, "cache %ld", call);
+        if (!is_cached) REQUIRE(setenv("XDG_CACHE_HOME", scratch_path(folder), 1) == 0);
         mock->calls_until_failure = call;
         weft_status status = use_a_card(&error);
         if (mock->calls_until_failure > 0) {
             REQUIRE(status == WEFT_OK && call > 500);
             break;
         }
-        if (status == WEFT_OK || status != error.code || !strstr(error.message, "opencl:0"))
-            FAIL("call %ld gave %d: %s", call, (int)status, error.message);
+        if (can_do_without(mock->failed_call, is_cached) ? status != WEFT_OK
+                                                         : status != error.code || !strstr(error.message, "opencl:0"))
+            FAIL("call %ld, %s, gave %d: %s", call, mock->failed_call, (int)status, error.message);
+        if (!is_cached && strcmp(mock->failed_call, "clSetKernelArg") == 0) break;
     }
     mock->calls_until_failure = 0;
     stop_counting_allocations();
-    REQUIRE(unsetenv("WEFT_OPENCL") == 0);
+}
+
+TEST(any_call_may_fail_and_nothing_leaks)
+{
+    fail_each_opencl_call(false);
+    fail_each_opencl_call(true);
     weft_device_info info = {.size = sizeof info};
     assert_true(weft_device_find("opencl:0", &info, NULL) == WEFT_OK && info.memory_free == MOCK_CARD_BYTES);
+}
+
+TEST(any_call_of_any_transfer_may_fail)
+{
+    assert_true(fail_each_transfer((transferring){"opencl:0", false}, &mock->calls_until_failure) > 15);
+    assert_int_equal(mock->live_objects, 0);
 }
 
 TEST(any_host_allocation_may_fail_and_nothing_leaks)
@@ -138,7 +187,7 @@ TEST(a_busy_device_holds_only_two_pieces_and_still_takes_writes_aside)
     assert_int_equal(cancel_while_stalled(200 * one_dispatch), 2 * 200);
 }
 
-/* A device that has passed is not tried again, so this must be the first to open one. */
+/* A device that has passed is not tried again, so this must be the first in this process to open one. */
 TEST(a_card_that_computes_nothing_steps_aside)
 {
     weft_error error;
@@ -151,9 +200,11 @@ int main(void)
 {
     mock = load_mock();
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_question_that_fails_while_devices_are_listed_costs_at_most_one),
         cmocka_unit_test(a_card_that_computes_nothing_steps_aside),
         cmocka_unit_test(any_call_may_fail_and_nothing_leaks),
         cmocka_unit_test(any_host_allocation_may_fail_and_nothing_leaks),
+        cmocka_unit_test(any_call_of_any_transfer_may_fail),
         cmocka_unit_test(a_failed_build_quotes_the_compiler),
         cmocka_unit_test(a_refused_launch_fails_only_its_own_ticket),
         cmocka_unit_test(a_device_that_fails_at_work_stays_lost),

@@ -17,6 +17,8 @@ add_dependencies(weft-on-metal stand-in-metal)
 
 target_compile_definitions(metal-helpers PUBLIC
     STAND_IN="$<TARGET_FILE:stand-in-metal>" WEFT_ON_METAL="${folder}" CLANG="${CLANG}")
-add_dependencies(metal-helpers stand-in-metal)
+foreach(test commands memory)
+    add_dependencies(metal.${test} stand-in-metal)
+endforeach()
 add_dependencies(metal.self_check weft-on-metal)
 add_dependencies(metal.kernels weft-on-metal conformance.tour conformance.elementwise)

@@ -1,7 +1,7 @@
 /* Metal's command buffers: their pieces, cancelling between them, and whatever may fail. */
 #include "fixtures.h"
 
-#include "support/allocations.h"
+#include "support/transfers.h"
 
 #include <unistd.h>
 
@@ -64,6 +64,12 @@ TEST(any_message_may_fail_and_nothing_leaks)
 TEST(any_host_allocation_may_fail_and_nothing_leaks)
 {
     fail_each_allocation(use_a_device);
+}
+
+TEST(any_message_of_any_transfer_may_fail)
+{
+    assert_true(fail_each_transfer((transferring){"metal:0", true}, &metal->calls_until_failure) >= 5);
+    assert_true(fail_each_transfer((transferring){"metal:1", true}, &metal->calls_until_failure) > 30);
 }
 
 TEST(a_failed_build_quotes_the_compiler)
@@ -149,6 +155,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         METAL_TEST(any_message_may_fail_and_nothing_leaks),
         METAL_TEST(any_host_allocation_may_fail_and_nothing_leaks),
+        METAL_TEST(any_message_of_any_transfer_may_fail),
         METAL_TEST(a_failed_build_quotes_the_compiler),
         METAL_TEST(a_kernel_is_built_again_for_the_groups_that_it_can_run),
         METAL_TEST(a_command_buffer_that_fails_loses_the_device_unless_it_lacked_memory),

@@ -21,7 +21,9 @@ static const char binary[] = "a built program";
 
 static bool fails(const char *call)
 {
-    return --mock.calls_until_failure == 0 || (mock.failing_call && strcmp(call, mock.failing_call) == 0);
+    bool is_due = --mock.calls_until_failure == 0 || (mock.failing_call && strcmp(call, mock.failing_call) == 0);
+    if (is_due) mock.failed_call = call;
+    return is_due;
 }
 
 #define OUTCOME(code) (fails(__func__) ? (code) : CL_SUCCESS)
@@ -66,17 +68,20 @@ static cl_int answer(const void *data, size_t bytes, size_t capacity, void *valu
 
 cl_int clGetPlatformIDs(cl_uint capacity, cl_platform_id *ids, cl_uint *count)
 {
+    if (fails(__func__)) return CL_OUT_OF_HOST_MEMORY;
     for (*count = 0; *count < sizeof platforms; ++*count) ids[*count] = (void *)&platforms[*count];
     return CL_SUCCESS;
 }
 
 cl_int clGetPlatformInfo(cl_platform_id platform, cl_platform_info what, QUESTION)
 {
+    if (fails(__func__)) return CL_OUT_OF_HOST_MEMORY;
     return TEXT("OpenCL 1.2 mock");
 }
 
 cl_int clGetDeviceIDs(cl_platform_id platform, cl_device_type type, cl_uint capacity, cl_device_id *ids, cl_uint *count)
 {
+    if (fails(__func__)) return CL_OUT_OF_HOST_MEMORY;
     if ((void *)platform == &platforms[1]) return CL_DEVICE_NOT_FOUND;
     *count = (void *)platform == platforms ? 2 : 1;
     ids[0] = (void *)(*count == 2 ? &card : &integrated);
@@ -87,6 +92,7 @@ cl_int clGetDeviceIDs(cl_platform_id platform, cl_device_type type, cl_uint capa
 cl_int clGetDeviceInfo(cl_device_id device, cl_device_info what, QUESTION)
 {
     enum { UUID = 0x106A, PCI_BUS_INFO = 0x410F };
+    if (fails(__func__)) return CL_OUT_OF_HOST_MEMORY;
     bool is_card = (void *)device == &card;
     switch (what) {
     case CL_DEVICE_NAME: return TEXT(is_card ? " Mock card  " : "Mock integrated");
@@ -96,7 +102,8 @@ cl_int clGetDeviceInfo(cl_device_id device, cl_device_info what, QUESTION)
     case CL_DEVICE_EXTENSIONS: return TEXT(is_card ? "cl_khr_device_uuid cl_khr_pci_bus_info" : "");
     case UUID: return TEXT("fifteen letters");
     case PCI_BUS_INFO: return NUMBERS(cl_uint, 1, 0x65, 2, 3);
-    case CL_DEVICE_TYPE: return NUMBERS(cl_device_type, CL_DEVICE_TYPE_GPU);
+    case CL_DEVICE_TYPE:
+        return NUMBERS(cl_device_type, mock.has_processor && !is_card ? CL_DEVICE_TYPE_CPU : CL_DEVICE_TYPE_GPU);
     case CL_DEVICE_AVAILABLE:
     case CL_DEVICE_COMPILER_AVAILABLE:
     case CL_DEVICE_ENDIAN_LITTLE: return NUMBERS(cl_bool, CL_TRUE);
@@ -125,7 +132,8 @@ cl_command_queue clCreateCommandQueue(cl_context context, cl_device_id device, c
 
 cl_mem clCreateBuffer(cl_context context, cl_mem_flags flags, size_t bytes, void *host, cl_int *code)
 {
-    if (!bytes || (host && !(flags & CL_MEM_READ_ONLY))) return create(CL_INVALID_VALUE, false, code);
+    if (!bytes || (host && !(flags & CL_MEM_READ_ONLY) && !mock.has_processor))
+        return create(CL_INVALID_VALUE, false, code);
     if (host) mock.wrapped = host, mock.wrapped_bytes = bytes;
     return create(OUTCOME(CL_MEM_OBJECT_ALLOCATION_FAILURE), false, code);
 }
@@ -160,6 +168,7 @@ cl_int clGetProgramInfo(cl_program program, cl_program_info what, QUESTION)
 
 cl_int clGetProgramBuildInfo(cl_program program, cl_device_id device, cl_program_build_info what, QUESTION)
 {
+    if (fails(__func__)) return CL_OUT_OF_HOST_MEMORY;
     return TEXT("a note\nerror: no registers left\n");
 }
 
@@ -170,6 +179,7 @@ cl_kernel clCreateKernel(cl_program program, const char *name, cl_int *code)
 
 cl_int clGetKernelWorkGroupInfo(cl_kernel kernel, cl_device_id device, cl_kernel_work_group_info what, QUESTION)
 {
+    if (fails(__func__)) return CL_OUT_OF_HOST_MEMORY;
     if (what == CL_KERNEL_LOCAL_MEM_SIZE) return NUMBERS(cl_ulong, 0);
     return NUMBERS(size_t, mock.kernel_group_limit ? mock.kernel_group_limit : 1024);
 }
