@@ -81,10 +81,15 @@ static bool would_block(ssize_t result)
     return result < 0 && (errno == EAGAIN || errno == EINTR);
 }
 
+void weft_channel_end_sending(weft_channel *channel)
+{
+    shutdown(channel->socket, SHUT_WR);
+}
+
 void weft_channel_linger(weft_channel *channel, double deadline)
 {
     char dropped[4096];
-    shutdown(channel->socket, SHUT_WR);
+    weft_channel_end_sending(channel);
     while (weft_seconds() < deadline && weft_socket_wait(channel->socket, POLLIN, deadline))
         if (recv(channel->socket, dropped, sizeof dropped, 0) <= 0) break;
 }

@@ -18,8 +18,10 @@ void weft_channel_shut(weft_channel *channel);
 /* Whether it has been shut or reset, however much is still unread. */
 bool weft_channel_has_ended(weft_channel *channel);
 
-/* Tells the peer that nothing more comes, and drops what it sends until it closes or the deadline. Closing at once
- * could make its system throw away what was last sent to it. */
+/* Tells the peer that nothing more comes. */
+void weft_channel_end_sending(weft_channel *channel);
+/* Does so, and drops what the peer sends until it closes or the deadline. Closing at once could make its system throw
+ * away what was last sent to it. */
 void weft_channel_linger(weft_channel *channel, double deadline);
 
 /* The next byte on the socket, which stays there. */

@@ -40,6 +40,7 @@ struct weft_worker {
     /* Only that thread touches these. */
     client *clients;
     int client_count;
+    bool is_starved;     /* the last accept failed, which the log has been told */
     bool may_await_room; /* once for each client that is admitted, so that a crowd is turned away quickly */
 };
 
@@ -108,14 +109,15 @@ static weft_status admit(weft_worker *worker, const client *arrival, weft_error 
 
 static void accept_client(weft_worker *worker)
 {
-    static const double pause_seconds = 1;
+    static const double pause_seconds = 0.1;
     weft_error error;
     client arrival = {.worker = worker};
     int socket = weft_socket_accept(worker->listener, arrival.peer);
     if (socket < 0 && (errno == EMFILE || errno == ENFILE || errno == ENOMEM || errno == ENOBUFS)) {
-        weft_log(WEFT_LOG_WARNING, "a client must wait: %s", strerror(errno));
+        if (!worker->is_starved) weft_log(WEFT_LOG_WARNING, "a client must wait: %s", strerror(errno));
         weft_socket_wait(worker->bell[0], POLLIN, weft_seconds() + pause_seconds);
     }
+    worker->is_starved = socket < 0;
     if (socket < 0 || !(arrival.channel = weft_channel_new(socket, NULL))) return;
     if (admit(worker, &arrival, &error) == WEFT_OK) return;
     weft_turn_away(arrival.channel, arrival.peer, &error);

@@ -76,7 +76,7 @@ TEST(wrong_calls_are_explained)
     assert_refused(WEFT("worker", "-p", "0", "-dev", "abacus"), 1, "abacus", "no device");
     assert_refused(WEFT("worker", "-H", "127.0.0.1:5555"), 1, "apart", "-H 127.0.0.1 -p 5555");
     assert_refused(WEFT("worker", "-H", "[::1]:5555"), 1, "apart", "-H ::1 -p 5555");
-    assert_refused(WEFT("worker", "-p", "0", "--cache-size", "1G"), 1, "--cache-size", "--cache DIR");
+    assert_refused(WEFT("worker", "-p", "0", "--cache-size", "1G"), 2, "--cache-size", "--cache DIR");
     assert_refused(WEFT("worker", "-p", "65536"), 2, "-p", "65535");
     assert_refused(WEFT("worker", "--memory", "lots"), 2, "--memory", "size");
     assert_refused(WEFT("keygen"), 2, "FILE", "needed");

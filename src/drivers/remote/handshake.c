@@ -13,8 +13,10 @@ static weft_status send_hello(weft_channel *channel, const remote_route *route, 
     weft_write_frame_start(&out, WEFT_FRAME_HELLO,
                            &(uint64_t){(uint64_t)(1e3 * route->timeout_seconds / HEARTBEATS_IN_TIMEOUT)}, 1, 0);
     weft_status status = weft_writer_status(&out, error);
-    /* A worker that has already closed may have said why, so a failure is left for the next read to find. */
-    if (status == WEFT_OK) weft_channel_send(channel, out.items, out.count, deadline, NULL);
+    /* A worker that has already closed may have said why, so a failure is left for the next read to find. One that has
+     * not must hear that nothing comes. */
+    if (status == WEFT_OK && weft_channel_send(channel, out.items, out.count, deadline, NULL) != WEFT_OK)
+        weft_channel_end_sending(channel);
     weft_free(out.items);
     return status;
 }
