@@ -2,6 +2,7 @@
 #include "base/arithmetic.h"
 #include "base/clock.h"
 #include "base/error.h"
+#include "cli/console.h"
 #include "cli/limits.h"
 #include "cli/load.h"
 #include "cli/output.h"
@@ -62,8 +63,9 @@ static void print_json(const bench_state *state, const test *result)
     const weft_model_info *model = weft_model_describe(state->model);
     printf("%s\n  {\"model_filename\": ", state->printed ? "," : "[");
     cli_print_json_string(arguments->model);
-    printf(", \"model_type\": \"%s\", \"model_size\": %" PRIu64 ", \"model_n_params\": %" PRIu64 ",\n",
-           model->architecture, model->weight_bytes, model->parameters);
+    fputs(", \"model_type\": ", stdout);
+    cli_print_json_string(model->architecture);
+    printf(", \"model_size\": %" PRIu64 ", \"model_n_params\": %" PRIu64 ",\n", model->weight_bytes, model->parameters);
     printf("   \"n_ranks\": %d,", weft_group_describe(cli_group())->ranks);
     printf(" \"n_threads\": %d, \"n_batch\": %" PRId64 ", \"type_k\": \"%s\", \"type_v\": \"%s\",\n",
            threads_in_use(arguments), arguments->batch, type_name(arguments->key_type, model->key_type).text,
@@ -115,9 +117,12 @@ static void print_row(const bench_state *state, const test *result)
                "|--------------------:|%s\n",
                state->ceilings ? " of reads | of multiply-adds |" : "",
                state->ceilings ? "---------:|-----------------:|" : "");
-    printf("| %-8s | %10s | %-20s | %7s | %7s | %5" PRId64 " | %16s | %9.2f ± %7.2f |", model->architecture,
-           cli_format_bytes(model->weight_bytes).text, cli_describe_layers(plan).text, offload, threads,
-           state->arguments.batch, result->name, result->mean, result->deviation);
+    fputs("| ", stdout);
+    cli_print_padded(model->architecture, 8);
+    printf(" | %10s | ", cli_format_bytes(model->weight_bytes).text);
+    cli_print_padded(cli_describe_layers(plan).text, 20);
+    printf(" | %7s | %7s | %5" PRId64 " | %16s | %9.2f ± %7.2f |", offload, threads, state->arguments.batch,
+           result->name, result->mean, result->deviation);
     if (state->counting) printf(" %7.1f%% | %15.1f%% |", 100 * result->of_reads, 100 * result->of_multiply_adds);
     else if (state->ceilings) printf(" %8s | %16s |", "-", "-");
     putchar('\n');

@@ -2,6 +2,7 @@
 #include "cli/commands.h"
 
 #include "base/error.h"
+#include "cli/output.h"
 
 #include <string.h>
 
@@ -15,6 +16,14 @@ const cli_command *cli_find_command(const char *name)
     const cli_command *const *command = cli_commands;
     while (*command && strcmp((*command)->name, name) != 0) command++;
     return *command;
+}
+
+bool cli_writes_standard_output(const cli_arguments *arguments)
+{
+    bool writes = cli_is_standard_output(arguments->output);
+    for (size_t i = 0; i < arguments->outputs.count; i++)
+        writes |= cli_is_standard_output(arguments->outputs.items[i].value);
+    return writes;
 }
 
 bool cli_splits_tensors(const cli_arguments *arguments)

@@ -27,6 +27,8 @@ enum {
     SPLITTING = RUN | LOGITS | BENCH, /* those that take --split */
 };
 
+enum { CLI_SUCCESS = 0, CLI_FAILURE = 1, CLI_WRONG_CALL = 2 };
+
 #define CLI_STANDARD_OUTPUT "/dev/stdout"
 
 typedef WEFT_ARRAY(int64_t) cli_list;
@@ -104,6 +106,8 @@ extern const cli_command *const cli_commands[];
 /* NULL if there is none of that name. */
 const cli_command *cli_find_command(const char *name);
 
+/* Whether -o, in any of its forms, names standard output. */
+bool cli_writes_standard_output(const cli_arguments *arguments);
 bool cli_splits_tensors(const cli_arguments *arguments);
 /* For -t, as the library's options take it. */
 int cli_thread_count(int64_t given);

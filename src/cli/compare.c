@@ -210,16 +210,6 @@ static weft_status judge(comparison *state, uint32_t number, const weft_tensor r
     return WEFT_OK;
 }
 
-static int64_t count_elements(const cli_call *call, weft_value whole)
-{
-    weft_shape shape = weft_shape_of(call->graph, whole);
-    weft_tensor sized = {.rank = shape.rank};
-    if (weft_shape_sizes(call->graph, shape, call->arguments->ranges, call->arguments->range_count, sized.shape,
-                         NULL) != WEFT_OK)
-        return -1;
-    return (int64_t)cli_element_count(&sized);
-}
-
 /* The blocks of a view are known to be those of its memory only if it takes all of that. */
 static bool can_round_ahead(const cli_call *call, uint32_t number)
 {
@@ -229,8 +219,9 @@ static bool can_round_ahead(const cli_call *call, uint32_t number)
     uint32_t origin = cli_origin_of(graph, info.sources[0]);
     return cli_describe_node(graph, origin).op != WEFT_OP_WEIGHT &&
            cli_describe_node(graph, cli_origin_of(graph, info.sources[1])).op == WEFT_OP_WEIGHT &&
-           count_elements(call, info.sources[0]) > 0 &&
-           count_elements(call, info.sources[0]) == count_elements(call, weft_graph_node(graph, origin));
+           cli_count_elements(graph, call->arguments, info.sources[0]) > 0 &&
+           cli_count_elements(graph, call->arguments, info.sources[0]) ==
+               cli_count_elements(graph, call->arguments, weft_graph_node(graph, origin));
 }
 
 static weft_status compare_node(comparison *state, uint32_t number, weft_error *error)
@@ -272,12 +263,13 @@ static weft_status compare_nodes(comparison *state, weft_error *error)
         for (int i = 0; i < WEFT_MAX_SOURCES; i++)
             release_if_spent(state, cli_origin_of(state->call->graph, info.sources[i]), number);
     }
-    printf("compared with %s: %zu node%s agree%s", state->sides[1].names[0], state->compared,
-           state->compared == 1 ? "" : "s", state->compared == 1 ? "s" : "");
+    fputs("compared with ", stdout);
+    cli_print_escaped(state->sides[1].names[0]);
+    printf(": %zu node%s agree%s", state->compared, state->compared == 1 ? "" : "s", state->compared == 1 ? "s" : "");
     if (state->on_one_device) printf(", of which %zu ran on one device both times", state->on_one_device);
     if (state->widest_node) {
         printf("; the widest difference is %.2g, at ", state->widest_share);
-        cli_print_padded(name_node(state, state->widest_node).text, 0);
+        cli_print_escaped(name_node(state, state->widest_node).text);
     }
     putchar('\n');
     return WEFT_OK;
@@ -299,7 +291,7 @@ static weft_status compare_outputs(const comparison *state, weft_error *error)
             return refuse(what, output, difference, tolerance, names, error);
         }
         printf("  after whole runs, ");
-        cli_print_padded(output->name, 0);
+        cli_print_escaped(output->name);
         if (difference.share > 0) printf(" differs by %.2g\n", difference.share);
         else puts(" is the same");
     }

@@ -1,10 +1,9 @@
 /* weft convert: writes a Hugging Face folder as a GGUF file, and says what the file holds. */
-#include "base/mapping.h"
 #include "cli/commands.h"
+#include "cli/console.h"
 #include "cli/output.h"
 
 #include <string.h>
-#include <sys/stat.h>
 
 static weft_status summarize(const char *path, weft_error *error)
 {
@@ -14,7 +13,7 @@ static weft_status summarize(const char *path, weft_error *error)
     const char *architecture = "", *tokenizer = "";
     weft_gguf_get_string(file, "general.architecture", WEFT_GGUF_OPTIONAL, &architecture, NULL);
     weft_gguf_get_string(file, "tokenizer.ggml.model", WEFT_GGUF_OPTIONAL, &tokenizer, NULL);
-    cli_print_escaped(path, strlen(path));
+    cli_print_escaped(path);
     printf(": %s, %zu tensors, %s; tokenizer %s, %s chat template\n", architecture, info->tensors.count,
            cli_format_bytes(info->file_bytes).text, tokenizer,
            weft_gguf_find(file, "tokenizer.chat_template") ? "with a" : "no");
@@ -41,11 +40,7 @@ static weft_status convert(const cli_arguments *arguments, weft_error *error)
     if (strcmp(options.type, "auto") == 0) options.type = NULL;
     weft_status status = name ? weft_model_convert(model, arguments->output, &options, error) : error->code;
     cli_clear_progress();
-    /* A pipe cannot be read back, and on stdout a summary would become part of the file. */
-    struct stat written;
-    if (status == WEFT_OK && stat(arguments->output, &written) == 0 && S_ISREG(written.st_mode) &&
-        !weft_is_same_file(arguments->output, "/dev/stdout"))
-        status = summarize(arguments->output, error);
+    if (status == WEFT_OK && cli_can_summarize(arguments->output)) status = summarize(arguments->output, error);
     weft_free(name);
     weft_model_free(model);
     return status;

@@ -23,7 +23,7 @@ static void print_row(const weft_device_info *device)
     cli_print_padded(device->name, 11);
     printf(" %-11s %10s %10s  ", weft_device_kind_name(device->kind), cli_format_bytes(device->memory_free).text,
            cli_format_bytes(device->memory_total).text);
-    cli_print_padded(device->description, 0);
+    cli_print_escaped(device->description);
     puts(device->automatic ? "" : " (used only when named)");
 }
 
@@ -33,10 +33,8 @@ static weft_status print_problems(weft_error *error)
     for (size_t i = 0; i < weft_driver_count(); i++) {
         weft_driver_info driver = {.size = sizeof driver};
         WEFT_TRY(weft_driver_describe(i, &driver, error));
-        if (!driver.problem) continue;
-        weft_error line; /* escapes what a file's name may hold */
-        weft_fail(&line, WEFT_NOT_FOUND, "%s: %s", driver.path ? driver.path : driver.name, driver.problem);
-        fprintf(stderr, "weft: skipped %s\n", line.message);
+        if (driver.problem)
+            weft_log(WEFT_LOG_WARNING, "skipped %s: %s", driver.path ? driver.path : driver.name, driver.problem);
     }
     return WEFT_OK;
 }

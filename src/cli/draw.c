@@ -115,8 +115,7 @@ static void find_folds(drawing *picture)
 static weft_status print_text(const char *text, weft_error *error)
 {
     char shown[LONGEST_NAME + sizeof "..."];
-    size_t length = strnlen(text, LONGEST_NAME);
-    for (int i = 0; i < 3 && length && (text[length] & 0xC0) == 0x80; i++) length--; /* to a character's start */
+    size_t length = cli_shown_length(text, strnlen(text, LONGEST_NAME + 1), LONGEST_NAME);
     snprintf(shown, sizeof shown, "%.*s%s", (int)length, text, text[length] ? "..." : "");
     char *escaped = cli_escape(shown, error);
     if (!escaped) return error->code;

@@ -1,5 +1,6 @@
 /* weft embed: prints the vector of a text, or of each line of a file. */
 #include "base/error.h"
+#include "cli/console.h"
 #include "cli/load.h"
 #include "cli/output.h"
 #include "cli/placement.h"
@@ -8,6 +9,7 @@
 
 #include <math.h>
 #include <string.h>
+#include <unistd.h>
 
 enum { GROUP = 256 }; /* lines that are read before any is embedded, so a file of any size takes the same memory */
 
@@ -78,8 +80,9 @@ static weft_status embed_group(embed_state *state, size_t count, weft_error *err
 static weft_status read_group(embed_state *state, size_t *count, weft_error *error)
 {
     enum { MOST_BYTES = 1 << 24 };
+    size_t most = isatty(state->lines.file) ? 1 : GROUP; /* a person waits for each answer */
     state->texts.count = 0;
-    for (*count = 0; *count < GROUP && state->texts.count < MOST_BYTES; ++*count) {
+    for (*count = 0; *count < most && state->texts.count < MOST_BYTES; ++*count) {
         const char *line = NULL;
         WEFT_TRY(cli_next_line(&state->lines, &line, error));
         if (!line) break;

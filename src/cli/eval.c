@@ -37,6 +37,13 @@ static weft_status find_input(const weft_graph *graph, const char *name, weft_na
     return WEFT_FAIL(error, WEFT_NOT_FOUND, "the graph has no input '%s'; it has %s", name, *known ? known : "none");
 }
 
+static weft_status tap(weft_graph *graph, cli_pair wanted, weft_error *error)
+{
+    weft_status status = weft_tap(graph, wanted.name, error);
+    if (status != WEFT_NOT_FOUND || wanted.value || !strstr(wanted.name, ".npy")) return status;
+    return WEFT_FAIL(error, status, "%s; to write that file, give -o NAME=%s", error->message, wanted.name);
+}
+
 static weft_status read_call(evaluation *run, weft_error *error)
 {
     const cli_arguments *flags = run->flags;
@@ -51,8 +58,7 @@ static weft_status read_call(evaluation *run, weft_error *error)
         int64_t value = strtoll(flags->symbols.items[i].value, NULL, 10);
         WEFT_TRY(WEFT_APPEND(run->symbols, ((weft_symbol_range){flags->symbols.items[i].name, value, value}), error));
     }
-    for (size_t i = 0; i < flags->outputs.count; i++)
-        WEFT_TRY(weft_tap(run->graph, flags->outputs.items[i].name, error));
+    for (size_t i = 0; i < flags->outputs.count; i++) WEFT_TRY(tap(run->graph, flags->outputs.items[i], error));
     return WEFT_OK;
 }
 
@@ -121,7 +127,7 @@ static void print_results(const evaluation *run)
     const weft_arguments *arguments = run->arguments;
     for (size_t i = 0; i < arguments->range_count; i++) {
         fputs(i ? ", " : "symbols: ", stdout);
-        cli_print_padded(arguments->ranges[i].name, 0);
+        cli_print_escaped(arguments->ranges[i].name);
         printf("=%" PRId64 "%s", arguments->ranges[i].maximum, i + 1 == arguments->range_count ? "\n" : "");
     }
     int64_t runs = run->flags->repetitions, tokens = cli_token_count(&run->call);
@@ -136,10 +142,11 @@ static void print_results(const evaluation *run)
 
 static weft_status evaluate(evaluation *run, weft_error *error)
 {
+    bool is_on_stdout = cli_writes_standard_output(run->flags);
     WEFT_TRY(prepare(run, error));
     WEFT_TRY(weft_prefix_error(error, time_runs(run, error), "%s", run->flags->model));
     WEFT_TRY(save_results(run, error));
-    print_results(run);
+    if (!is_on_stdout) print_results(run);
     WEFT_TRY(cli_flush(error));
     if (!run->flags->compare) return WEFT_OK;
     cli_runner_close(&run->runner);

@@ -1,17 +1,14 @@
 /* weft export: saves a model as a .weft file, and says what the file holds. */
-#include "base/mapping.h"
+#include "cli/console.h"
 #include "cli/load.h"
 #include "cli/output.h"
 
 #include <weft/archive.h>
 
-#include <string.h>
-#include <sys/stat.h>
-
 static void print_line(const char *title, const char *text)
 {
     printf("%-14s", title);
-    cli_print_escaped(text, strlen(text));
+    cli_print_escaped(text);
 }
 
 /* Reading the file back is also what --verify asks for. */
@@ -44,11 +41,7 @@ static weft_status export_model(const cli_arguments *arguments, weft_error *erro
     weft_export_options options = {sizeof options, arguments->external_weights, arguments->key_type,
                                    arguments->value_type};
     weft_status status = weft_model_export(model, arguments->output, &options, error);
-    /* A pipe cannot be read back, and on stdout a summary would become part of the file. */
-    struct stat written;
-    if (status == WEFT_OK && stat(arguments->output, &written) == 0 && S_ISREG(written.st_mode) &&
-        !weft_is_same_file(arguments->output, "/dev/stdout"))
-        status = summarize(arguments, model, error);
+    if (status == WEFT_OK && cli_can_summarize(arguments->output)) status = summarize(arguments, model, error);
     weft_model_free(model);
     return status;
 }

@@ -4,13 +4,11 @@
 #include "base/arithmetic.h"
 #include "base/error.h"
 #include "base/memory.h"
-#include "cli/output.h"
+#include "cli/values.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
-
-enum { NAME_COLUMNS = 44 };
 
 size_t cli_node_count(const weft_graph *graph)
 {
@@ -33,6 +31,15 @@ uint32_t cli_origin_of(const weft_graph *graph, weft_value value)
     return value.node;
 }
 
+int64_t cli_count_elements(const weft_graph *graph, const weft_arguments *arguments, weft_value value)
+{
+    weft_shape shape = weft_shape_of(graph, value);
+    weft_tensor sized = {.rank = shape.rank};
+    if (weft_shape_sizes(graph, shape, arguments->ranges, arguments->range_count, sized.shape, NULL) != WEFT_OK)
+        return -1;
+    return (int64_t)cli_element_count(&sized);
+}
+
 cli_form cli_shape_of(const weft_graph *graph, weft_value value)
 {
     cli_form form;
@@ -41,13 +48,6 @@ cli_form cli_shape_of(const weft_graph *graph, weft_value value)
 }
 
 /* ---- The signature ---- */
-
-static void print_name(const char *name)
-{
-    printf("  ");
-    cli_print_padded(name, NAME_COLUMNS);
-    putchar(' ');
-}
 
 static bool has_default(const weft_archive_info *archive, const char *prefix, const char *name)
 {
@@ -68,7 +68,7 @@ static void print_symbols(const weft_archive_info *archive)
     while (weft_graph_symbol(archive->graph, count, &symbol)) count++;
     printf("\nsymbols: %zu\n", count);
     for (size_t i = 0; weft_graph_symbol(archive->graph, i, &symbol); i++) {
-        print_name(symbol.name);
+        cli_print_name(symbol.name);
         printf("%" PRId64 " to %" PRId64 "%s\n", symbol.minimum, symbol.maximum,
                has_default(archive, WEFT_SYMBOL_PREFIX, symbol.name) ? "  (has a default)" : "");
     }
@@ -83,9 +83,9 @@ static void print_role(const weft_archive_info *archive, const char *heading, we
     printf("\n%s: %zu\n", heading, count);
     for (size_t i = 0; weft_graph_named(graph, i, &named); i++) {
         if (named.role != role) continue;
-        print_name(named.name);
+        cli_print_name(named.name);
         printf("%-7s ", weft_type_describe(weft_type_of(graph, named.value))->name);
-        cli_print_padded(cli_shape_of(graph, named.value).text, 0);
+        cli_print_escaped(cli_shape_of(graph, named.value).text);
         puts(role == WEFT_ROLE_INPUT && has_default(archive, "", named.name) ? "  (has a default)" : "");
     }
 }
@@ -121,7 +121,7 @@ static weft_status print_ops(const weft_graph *graph, tallies *ops, weft_error *
     if (ops->count) qsort(ops->items, ops->count, sizeof *ops->items, commonest_first);
     printf("\nops: %zu\n", total);
     for (size_t i = 0; i < ops->count; i++) {
-        print_name(ops->items[i].operation);
+        cli_print_name(ops->items[i].operation);
         printf("%zu\n", ops->items[i].count);
     }
     return WEFT_OK;
@@ -129,7 +129,7 @@ static weft_status print_ops(const weft_graph *graph, tallies *ops, weft_error *
 
 static void print_bytes(const char *what, double bytes)
 {
-    print_name(what);
+    cli_print_name(what);
     if (bytes < 0x1p63) printf("%10s  %.0f\n", cli_format_bytes((uint64_t)bytes).text, bytes);
     else printf("%10s  %.3g\n", "", bytes);
 }

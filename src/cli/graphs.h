@@ -18,6 +18,9 @@ weft_node_info cli_describe_node(const weft_graph *graph, size_t number);
 /* The node that made a value's elements: itself, unless it is a view. */
 uint32_t cli_origin_of(const weft_graph *graph, weft_value value);
 
+/* At the sizes of a call. -1 if those leave it open. */
+int64_t cli_count_elements(const weft_graph *graph, const weft_arguments *arguments, weft_value value);
+
 typedef struct cli_form {
     char text[400];
 } cli_form;

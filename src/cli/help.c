@@ -2,8 +2,8 @@
 #include "cli/help.h"
 
 #include "base/arithmetic.h"
+#include "cli/console.h"
 #include "cli/flags.h"
-#include "cli/output.h"
 
 #include <string.h>
 #include <unistd.h>

@@ -4,6 +4,7 @@
 #include "base/mapping.h"
 #include "base/wrong_path.h"
 #include "cli/commands.h"
+#include "cli/console.h"
 #include "cli/graphs.h"
 #include "cli/output.h"
 
@@ -16,21 +17,13 @@
 #include <string.h>
 #include <sys/stat.h>
 
-enum { NAME_COLUMNS = 44, ITEMS_SHOWN = 6, BYTES_SHOWN = 120 };
-
-static void print_name(const char *name)
-{
-    printf("  ");
-    cli_print_padded(name, NAME_COLUMNS);
-    putchar(' ');
-}
+enum { ITEMS_SHOWN = 6, BYTES_SHOWN = 120 };
 
 static void print_string(const char *text, size_t length)
 {
-    size_t shown = length > BYTES_SHOWN ? BYTES_SHOWN : length;
-    for (int i = 0; i < 3 && shown < length && (text[shown] & 0xC0) == 0x80; i++) shown--; /* to a character's start */
+    size_t shown = cli_shown_length(text, length, BYTES_SHOWN);
     putchar('"');
-    cli_print_escaped(text, shown);
+    cli_write_escaped(stdout, text, shown);
     putchar('"');
     if (shown < length) printf("... (%zu bytes)", length);
 }
@@ -59,7 +52,7 @@ static void print_item(const weft_gguf_value *value, size_t index)
 static void print_entry(const weft_gguf_entry *entry)
 {
     const weft_gguf_value *value = &entry->value;
-    print_name(entry->key);
+    cli_print_name(entry->key);
     fputs(weft_gguf_type_name(value->type), stdout);
     if (value->is_array) printf("[%zu]", value->count);
     for (size_t i = 0; i < value->count && i < ITEMS_SHOWN; i++) {
@@ -69,21 +62,27 @@ static void print_entry(const weft_gguf_entry *entry)
     puts(value->count > ITEMS_SHOWN ? ", ..." : "");
 }
 
+static void print_metadata(weft_gguf_metadata metadata)
+{
+    printf("\nmetadata: %zu\n", metadata.count);
+    for (size_t i = 0; i < metadata.count; i++) print_entry(&metadata.items[i]);
+}
+
 static void print_tensors(weft_tensors tensors)
 {
     printf("\ntensors: %zu\n", tensors.count);
     for (const weft_tensor *tensor = tensors.items; tensor && tensor < tensors.items + tensors.count; tensor++) {
-        print_name(tensor->name ? tensor->name : "(array)");
-        printf("%-7s %10s  [", weft_gguf_tensor_type_name(tensor->type), cli_format_bytes(tensor->bytes).text);
-        for (int axis = 0; axis < tensor->rank; axis++) printf("%s%" PRId64, axis ? ", " : "", tensor->shape[axis]);
-        puts(weft_type_describe(tensor->type) ? "]" : "]  (weft lacks this type)");
+        cli_print_name(tensor->name ? tensor->name : "(array)");
+        printf("%-7s %10s  %s%s\n", weft_gguf_tensor_type_name(tensor->type), cli_format_bytes(tensor->bytes).text,
+               cli_format_shape(tensor->rank, tensor->shape).text,
+               weft_type_describe(tensor->type) ? "" : "  (weft lacks this type)");
     }
 }
 
 static void print_path(const char *path)
 {
     printf("file: ");
-    cli_print_padded(path, 0);
+    cli_print_escaped(path);
     putchar('\n');
 }
 
@@ -97,10 +96,12 @@ static void print_model(const char *path)
         return;
     }
     const weft_model_info *info = weft_model_describe(model);
-    printf("model: %s, %.1f M parameters, %" PRId64 " layers of width %" PRId64 ", %" PRId64 " heads on %" PRId64
+    fputs("model: ", stdout);
+    cli_print_escaped(info->architecture);
+    printf(", %.1f M parameters, %" PRId64 " layers of width %" PRId64 ", %" PRId64 " heads on %" PRId64
            " key heads, context %" PRId64 ", vocabulary %d\n",
-           info->architecture, (double)info->parameters / 1e6, info->layers, info->width, info->heads, info->key_heads,
-           info->context, info->vocabulary);
+           (double)info->parameters / 1e6, info->layers, info->width, info->heads, info->key_heads, info->context,
+           info->vocabulary);
     if (!weft_model_tokenizer(model, &cause)) printf("tokenizer: none that weft runs (%s)\n", cause.message);
     weft_model_free(model);
 }
@@ -117,8 +118,7 @@ static weft_status print_gguf(const weft_gguf_info *info, weft_error *error)
     printf("format: GGUF version %u, %s, aligned to %u\n", info->version, cli_format_bytes(info->file_bytes).text,
            info->alignment);
     print_model(info->path);
-    printf("\nmetadata: %zu\n", info->metadata.count);
-    for (size_t i = 0; i < info->metadata.count; i++) print_entry(&info->metadata.items[i]);
+    print_metadata(info->metadata);
     print_tensors(info->tensors);
     return WEFT_OK;
 }
@@ -142,13 +142,13 @@ static weft_status inspect_safetensors(const char *path, bool is_folder, weft_er
     if (is_folder) print_model(path);
     printf("\nmetadata: %zu\n", info->metadata_count);
     for (size_t i = 0; i < info->metadata_count; i++) {
-        print_name(info->metadata[i].key);
+        cli_print_name(info->metadata[i].key);
         print_string(info->metadata[i].value, strlen(info->metadata[i].value));
         putchar('\n');
     }
     print_tensors(info->tensors);
     for (size_t i = 0; i < info->skipped_count; i++) {
-        print_name(info->skipped[i].name);
+        cli_print_name(info->skipped[i].name);
         cli_print_padded(info->skipped[i].dtype, 7);
         printf(" %10s  (weft lacks this type or rank)\n", cli_format_bytes(info->skipped[i].bytes).text);
     }
@@ -174,12 +174,11 @@ static weft_status print_archive(const weft_archive_info *info, weft_error *erro
     printf("format: weft version %u, %s\n", info->version, cli_format_bytes(file->file_bytes).text);
     if (info->external) {
         printf("external weights: ");
-        cli_print_padded(weft_gguf_describe(info->external)->path, 0);
+        cli_print_escaped(weft_gguf_describe(info->external)->path);
         putchar('\n');
     }
     WEFT_TRY(cli_print_signature(info, error));
-    printf("\nmetadata: %zu\n", info->metadata.count);
-    for (size_t i = 0; i < info->metadata.count; i++) print_entry(&info->metadata.items[i]);
+    print_metadata(info->metadata);
     print_tensors(info->weights);
     return WEFT_OK;
 }

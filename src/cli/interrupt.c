@@ -3,6 +3,7 @@
 
 #include "base/error.h"
 #include "base/thread.h"
+#include "cli/signals.h"
 
 #include <errno.h>
 #include <signal.h>
@@ -29,10 +30,7 @@ static void *watch_for_interrupts(void *unused)
     for (char byte; read(watch.pipe[0], &byte, 1) == 1;) {
         pthread_mutex_lock(&watch.lock);
         /* A second one is for a run that would not stop. */
-        if (watch.activity == CLI_IDLE || watch.has_come) {
-            signal(SIGINT, SIG_DFL);
-            kill(getpid(), SIGINT);
-        }
+        if (watch.activity == CLI_IDLE || watch.has_come) cli_end_by(SIGINT);
         watch.has_come = true;
         if (watch.activity == CLI_READING_PROMPT) weft_context_cancel(watch.context);
         pthread_mutex_unlock(&watch.lock);

@@ -2,23 +2,21 @@
 #include "cli/load.h"
 
 #include "base/error.h"
-#include "base/mapping.h"
+#include "cli/console.h"
 #include "cli/output.h"
 #include "cli/placement.h"
 #include "cli/ranks.h"
 #include "cli/text.h"
 #include "cli/watch.h"
 
+#include <weft/mapped.h>
+
 #include <inttypes.h>
 #include <string.h>
+#include <unistd.h>
 
 static weft_status check_outputs(const weft_model *model, const cli_arguments *arguments, weft_error *error)
 {
-    const char *texts[] = {arguments->prompt_file, arguments->system_file};
-    for (size_t i = 0; arguments->trace && i < WEFT_COUNT(texts); i++)
-        if (texts[i] && weft_is_same_file(texts[i], arguments->trace))
-            return WEFT_FAIL(error, WEFT_INVALID, "%s: the trace would replace the text that is read",
-                             arguments->trace);
     if (arguments->output) WEFT_TRY(weft_model_check_output(model, arguments->output, error));
     return arguments->trace ? weft_model_check_output(model, arguments->trace, error) : WEFT_OK;
 }
@@ -114,4 +112,24 @@ int32_t *cli_read_prompt(const weft_tokenizer *tokenizer, const cli_arguments *a
         tokens = weft_tokenizer_encode(tokenizer, bytes.items, bytes.count, &options, count, error);
     weft_free(bytes.items);
     return tokens;
+}
+
+weft_status cli_check_files(const cli_arguments *arguments, weft_status status, weft_error *error)
+{
+    weft_error change;
+    /* --no-mmap promises that a file may change once it is loaded. */
+    if (weft_check_mapped_files(&change) == WEFT_OK || (arguments->no_mmap && status == WEFT_OK)) return status;
+    *error = change;
+    return change.code;
+}
+
+void cli_advise_on_hub(const char *model, weft_error *error)
+{
+    char owner[100];
+    const char *slash = model ? strchr(model, '/') : NULL;
+    if (!slash || slash == model || !slash[1] || strpbrk(slash + 1, "/ ") || strncmp(model, "hf:", 3) == 0) return;
+    snprintf(owner, sizeof owner, "%.*s", (int)(slash - model), model);
+    bool is_about_it = strncmp(error->message, model, strlen(model)) == 0;
+    if (is_about_it && !strstr(slash, ".gguf") && !strstr(slash, ".weft") && access(owner, F_OK) != 0)
+        weft_fail(error, error->code, "%s; for the model on Hugging Face, write hf:%s", error->message, model);
 }

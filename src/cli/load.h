@@ -4,7 +4,7 @@
 
 #include "cli/commands.h"
 
-/* Fails too if -o or --trace names a file that the model or the command reads. */
+/* Fails too if -o or --trace names a file that the model reads. */
 weft_model *cli_open_model(const cli_arguments *arguments, weft_error *error);
 weft_context_options cli_context_options(const cli_arguments *arguments);
 /* A context of the arguments' size, for `token_count` tokens. If they cannot fit, no weights are loaded. */
@@ -17,5 +17,10 @@ weft_sampler *cli_new_sampler(const weft_model *model, const cli_arguments *argu
  * with plain line ends, and without the last. */
 int32_t *cli_read_prompt(const weft_tokenizer *tokenizer, const cli_arguments *arguments, bool as_text, size_t *count,
                          weft_error *error);
+
+/* Gives `status`, unless a mapped file has changed. That is then the failure, and the likely cause of any other. */
+weft_status cli_check_files(const cli_arguments *arguments, weft_status status, weft_error *error);
+/* Adds to the WEFT_NOT_FOUND of a path such as OWNER/NAME that the hub's models begin with "hf:". */
+void cli_advise_on_hub(const char *model, weft_error *error);
 
 #endif

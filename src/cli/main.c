@@ -1,33 +1,25 @@
 /* The weft program: picks the subcommand, and turns its outcome into a message and an exit code. */
+#include "cli/console.h"
 #include "cli/flags.h"
 #include "cli/help.h"
+#include "cli/load.h"
 #include "cli/output.h"
 #include "cli/parse.h"
 #include "cli/ranks.h"
+#include "cli/signals.h"
 #include "cli/typos.h"
 #include "cli/watch.h"
 
-#include <signal.h>
+#include <fcntl.h>
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
 
-enum { SUCCESS = 0, FAILURE = 1, WRONG_CALL = 2 };
-
-static void report_lost_file(int signal_number)
+/* Otherwise the next file to be opened would take the number, and get what is printed. */
+static void fill_closed_streams(void)
 {
-    static const char message[] = "weft: a file was cut short or became unreadable while it was in use\n";
-    (void)signal_number;
-    (void)!write(STDERR_FILENO, message, sizeof message - 1);
-    _exit(FAILURE);
-}
-
-/* Ctrl-C keeps its default, which ends the process at once: files appear atomically, so nothing needs tidying. */
-static void handle_signals(void)
-{
-    signal(SIGPIPE, SIG_IGN);
-    signal(SIGXFSZ, SIG_IGN);
-    signal(SIGBUS, report_lost_file);
+    for (int stream = STDIN_FILENO; stream <= STDERR_FILENO; stream++)
+        if (fcntl(stream, F_GETFD) < 0) (void)!open("/dev/null", stream == STDIN_FILENO ? O_WRONLY : O_RDONLY);
 }
 
 static int finish(weft_status status, weft_error *error)
@@ -35,16 +27,17 @@ static int finish(weft_status status, weft_error *error)
     cli_clear_progress();
     if (status == WEFT_OK) status = cli_flush(error);
     status = cli_agree(status, error);
-    if (status == WEFT_OK) return SUCCESS;
-    if (status != WEFT_CANCELLED && cli_speaks()) fprintf(stderr, "weft: %s\n", error->message);
-    return FAILURE;
+    if (status == WEFT_OK) return CLI_SUCCESS;
+    if (status != WEFT_CANCELLED && cli_speaks()) cli_say(error->message);
+    return CLI_FAILURE;
 }
 
 static weft_status run_watched(const cli_command *command, const cli_arguments *arguments, weft_error *error)
 {
     weft_status status = cli_start_watching(arguments, error);
     if (status == WEFT_OK) status = command->run(arguments, error);
-    return cli_finish_watching(status, error);
+    if (status == WEFT_NOT_FOUND) cli_advise_on_hub(arguments->model, error);
+    return cli_finish_watching(cli_check_files(arguments, status, error), error);
 }
 
 static int run_command(const cli_command *command, char **words)
@@ -53,7 +46,7 @@ static int run_command(const cli_command *command, char **words)
     cli_arguments arguments;
     weft_status status = cli_parse(command, words, &arguments, &error);
     bool is_wrong_call = status == WEFT_INVALID;
-    cli_start_log(arguments.verbose);
+    cli_log_from(arguments.verbose ? WEFT_LOG_DEBUG : WEFT_LOG_WARNING);
     status = cli_join_ranks(command, words, &arguments, status, &error);
     if (status == WEFT_OK && arguments.help) cli_print_help(command);
     else if (status == WEFT_OK) status = run_watched(command, &arguments, &error);
@@ -62,7 +55,7 @@ static int run_command(const cli_command *command, char **words)
     cli_agree(status, &error);
     if (cli_speaks())
         fprintf(stderr, "weft %s: %s (see `weft %s --help`)\n", command->name, error.message, command->name);
-    return WRONG_CALL;
+    return CLI_WRONG_CALL;
 }
 
 /* A call that names no command. WEFT_INVALID is a wrong one. */
@@ -88,10 +81,11 @@ static weft_status describe_program(char **words, weft_error *error)
 int main(int count, char **words)
 {
     weft_error error;
-    handle_signals();
+    fill_closed_streams();
+    cli_handle_signals();
     if (count < 2) {
         cli_print_overview(stderr);
-        return WRONG_CALL;
+        return CLI_WRONG_CALL;
     }
     const cli_command *command = cli_find_command(words[1]);
     if (command) {
@@ -101,5 +95,5 @@ int main(int count, char **words)
     }
     if (describe_program(words + 1, &error) == WEFT_OK) return finish(WEFT_OK, &error);
     fprintf(stderr, "weft: %s (see `weft --help`)\n", error.message);
-    return WRONG_CALL;
+    return CLI_WRONG_CALL;
 }

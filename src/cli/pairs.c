@@ -34,10 +34,13 @@ weft_status cli_add_input(const char *text, cli_arguments *arguments, weft_error
 weft_status cli_add_output(const char *text, cli_arguments *arguments, weft_error *error)
 {
     const char *path = value_of(text);
+    if (path && strcmp(path, "-") == 0) path = CLI_STANDARD_OUTPUT;
     for (size_t i = 0; path && i < arguments->outputs.count; i++)
         if (arguments->outputs.items[i].value && strcmp(arguments->outputs.items[i].value, path) == 0)
             return WEFT_FAIL(error, WEFT_INVALID, "names the file %.200s twice", path);
-    return add_pair(&arguments->outputs, text, !path || *path, "NAME=FILE.npy or NAME", error);
+    WEFT_TRY(add_pair(&arguments->outputs, text, !path || *path, "NAME=FILE.npy or NAME", error));
+    arguments->outputs.items[arguments->outputs.count - 1].value = path;
+    return WEFT_OK;
 }
 
 weft_status cli_add_symbol(const char *text, cli_arguments *arguments, weft_error *error)

@@ -2,7 +2,7 @@
 #include "cli/parse.h"
 
 #include "base/error.h"
-#include "base/mapping.h"
+#include "cli/console.h"
 #include "cli/flags.h"
 #include "cli/pairs.h"
 #include "cli/placement.h"
@@ -12,7 +12,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 typedef struct parser {
     const cli_command *command;
@@ -179,7 +178,7 @@ static weft_status check_together(unsigned command, const cli_arguments *given, 
         {given->serving.cache_bytes && !given->serving.cache_folder, "--cache-size needs --cache DIR"},
         {is_split && given->placement.workers, "give --split tensor or --rpc, not both"},
         {is_split && given->limits, "--limits measures one process, so it cannot go with --split"},
-        {given->output && !is_split && isatty(STDOUT_FILENO) && weft_is_same_file(given->output, CLI_STANDARD_OUTPUT),
+        {cli_writes_standard_output(given) && cli_prints_to_terminal(),
          "the output is not for a terminal; name a file, or use a pipe"},
     };
     for (size_t i = 0; i < WEFT_COUNT(rules); i++)

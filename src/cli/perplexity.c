@@ -4,6 +4,7 @@
 #include "base/error.h"
 #include "cli/load.h"
 #include "cli/output.h"
+#include "cli/text.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -64,7 +65,7 @@ static weft_status read_text(perplexity_state *state, const cli_arguments *argum
     if (!*chunks)
         return WEFT_FAIL(error, WEFT_INVALID,
                          "%s: its %zu tokens are fewer than one chunk of %" PRId64 "; give more text, or a smaller -c",
-                         arguments->prompt_file, count, arguments->context);
+                         cli_name_of_text(arguments->prompt_file), count, arguments->context);
     if (arguments->chunks > 0) *chunks = weft_min(*chunks, arguments->chunks);
 
     const weft_tokenizer_info *spelling = weft_tokenizer_describe(tokenizer);

@@ -1,5 +1,6 @@
 /* weft plan: says what would go where, and loads no weights. */
 #include "base/error.h"
+#include "cli/console.h"
 #include "cli/load.h"
 #include "cli/output.h"
 #include "cli/placement.h"
@@ -81,22 +82,34 @@ static void print_weights(const weft_plan *plan)
     for (size_t i = 0; (port = weft_plan_port(plan, i)); i++) {
         if (port->role != WEFT_ROLE_WEIGHT) continue;
         cli_print_padded(cli_device_name(port->device), 12);
-        printf(" %10s %s%s\n", cli_format_bytes(port->bytes).text, port->name, port->layout ? " (packed)" : "");
+        printf(" %10s ", cli_format_bytes(port->bytes).text);
+        cli_print_escaped(port->name);
+        puts(port->layout ? " (packed)" : "");
     }
+}
+
+static void print_after(const char *words, const char *name)
+{
+    fputs(words, stdout);
+    cli_print_escaped(name);
 }
 
 static void print_stages(const weft_plan *plan, size_t variant)
 {
     const weft_stage *stage = NULL;
     for (size_t i = 0; (stage = weft_plan_stage(plan, variant, i)); i++) {
-        if (!stage->from) printf("  %zu steps on %s\n", stage->steps, cli_device_name(stage->device));
-        else
-            printf("  up to %s from %s to %s%s%s%s\n", cli_format_bytes(stage->most_bytes).text,
-                   cli_device_name(stage->from), cli_device_name(stage->device), stage->port ? ": " : "",
-                   stage->port ? stage->port : "",
-                   stage->overlaps          ? " (during the next split)"
-                   : stage->experts_per_row ? " (only the experts in use)"
-                                            : "");
+        if (stage->from) {
+            printf("  up to %s", cli_format_bytes(stage->most_bytes).text);
+            print_after(" from ", cli_device_name(stage->from));
+            print_after(" to ", cli_device_name(stage->device));
+            if (stage->port) print_after(": ", stage->port);
+            if (stage->overlaps) fputs(" (during the next split)", stdout);
+            else if (stage->experts_per_row) fputs(" (only the experts in use)", stdout);
+        } else {
+            printf("  %zu steps", stage->steps);
+            print_after(" on ", cli_device_name(stage->device));
+        }
+        putchar('\n');
     }
 }
 

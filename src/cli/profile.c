@@ -2,6 +2,7 @@
 #include "cli/profile.h"
 
 #include "base/error.h"
+#include "cli/output.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -68,14 +69,21 @@ static void print_rate(double amount, double seconds)
     else fprintf(stderr, " %9s", "-");
 }
 
+static void print_device(const char *before, const char *name)
+{
+    if (!name) return;
+    fputs(before, stderr);
+    cli_write_escaped(stderr, name, strlen(name));
+}
+
 static void print_total(const total *row, const total *runs)
 {
     fprintf(stderr, "%-13s %-5s %8" PRIu64 " %10.3f %5.1f%%", row->name, row->type, row->calls, row->seconds * 1e3,
             runs->seconds > 0 ? 100 * row->seconds / runs->seconds : 0);
     print_rate(row->bytes, row->seconds);
     print_rate(row->flops, row->seconds);
-    if (row->from) fprintf(stderr, "  %s to %s", row->from, row->device);
-    else if (row->device) fprintf(stderr, "  %s", row->device);
+    print_device("  ", row->from);
+    print_device(row->from ? " to " : "  ", row->device);
     fputc('\n', stderr);
 }
 

@@ -1,11 +1,10 @@
 /* weft quantize: rewrites a GGUF model in smaller types, and says what came of it. */
 #include "base/error.h"
-#include "base/mapping.h"
 #include "cli/commands.h"
+#include "cli/console.h"
 #include "cli/output.h"
 
 #include <math.h>
-#include <string.h>
 #include <sys/stat.h>
 
 static weft_gguf *open_input(const char *name, weft_error *error)
@@ -24,7 +23,7 @@ static weft_gguf *open_input(const char *name, weft_error *error)
 
 static void summarize(const cli_arguments *arguments, const weft_quantize_result *result)
 {
-    cli_print_escaped(arguments->output, strlen(arguments->output));
+    cli_print_escaped(arguments->output);
     printf(": %s, %s from %s, %.2f bits a weight; %zu of %zu tensors converted\n",
            weft_mix_find(arguments->mix, NULL)->name, cli_format_bytes(result->bytes_after).text,
            cli_format_bytes(result->bytes_before).text,
@@ -40,8 +39,7 @@ static weft_status quantize(const cli_arguments *arguments, weft_error *error)
     weft_quantize_options options = {sizeof options, cli_thread_count(arguments->threads), arguments->requantize,
                                      cli_progress()};
     weft_quantize_result result;
-    /* There, a summary would become part of the file. */
-    bool is_on_stdout = weft_is_same_file(arguments->output, "/dev/stdout");
+    bool is_on_stdout = cli_is_standard_output(arguments->output);
     weft_status status = weft_gguf_quantize(model, arguments->output, arguments->mix, &options, &result, error);
     cli_clear_progress();
     if (status == WEFT_OK && !is_on_stdout) summarize(arguments, &result);

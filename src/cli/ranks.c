@@ -4,10 +4,11 @@
 #include "base/arithmetic.h"
 #include "base/error.h"
 #include "base/host.h"
-#include "cli/output.h"
+#include "cli/console.h"
 
 #include <errno.h>
 #include <sched.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -41,8 +42,7 @@ static void note_log(void *user, weft_log_level level, const char *message)
     flockfile(stderr);
     size_t length = strlen(journal.lines);
     if (length + strlen(message) + 1 < LOG_BYTES) snprintf(journal.lines + length, LOG_BYTES - length, "%s\n", message);
-    cli_clear_progress();
-    if (cli_speaks()) fprintf(stderr, "weft: %s\n", message);
+    if (cli_speaks()) cli_say(message);
     funlockfile(stderr);
 }
 

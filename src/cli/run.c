@@ -1,5 +1,6 @@
 /* weft run: continues a text. */
 #include "base/error.h"
+#include "cli/console.h"
 #include "cli/load.h"
 #include "cli/output.h"
 #include "cli/ranks.h"
@@ -7,6 +8,7 @@
 
 #include <inttypes.h>
 #include <stdio.h>
+#include <sys/ioctl.h>
 #include <unistd.h>
 
 typedef struct run_state {
@@ -38,12 +40,22 @@ static void print_timings(const run_state *state, size_t prompt_count, const wef
     fputc('\n', stderr);
 }
 
+/* A script's stdin may be open for ever, or be meant for its next command, so it is read only when asked for. */
+static void warn_of_unread_input(const cli_arguments *arguments)
+{
+    int waiting = 0;
+    if (arguments->prompt || arguments->prompt_file || isatty(STDIN_FILENO)) return;
+    if (ioctl(STDIN_FILENO, FIONREAD, &waiting) == 0 && waiting > 0)
+        weft_log(WEFT_LOG_WARNING, "the prompt is empty; to take it from standard input, give -f -");
+}
+
 static weft_status continue_text(run_state *state, const cli_arguments *arguments, weft_error *error)
 {
     state->model = cli_open_model(arguments, error);
     const weft_tokenizer *tokenizer = state->model ? weft_model_tokenizer(state->model, error) : NULL;
     if (!tokenizer) return error->code;
     const weft_tokenizer_info *vocabulary = weft_tokenizer_describe(tokenizer);
+    warn_of_unread_input(arguments);
     size_t count = 0;
     if (cli_speaks() && !(state->prompt = cli_read_prompt(tokenizer, arguments, true, &count, error)))
         return error->code;
@@ -72,9 +84,8 @@ static weft_status continue_text(run_state *state, const cli_arguments *argument
     weft_status status = weft_generate(state->context, prompt, count, &options, &result, error);
     WEFT_TRY(cli_flush(error));
     if (!cli_speaks()) return status;
-    /* stdout gets the continuation and nothing else, but what follows on the same screen starts a line. mpirun gives
-     * a rank a terminal wherever the output goes. */
-    if (cli_take_open_line()) fputc('\n', isatty(STDOUT_FILENO) && !cli_group() ? stdout : stderr);
+    /* stdout gets the continuation and nothing else, but what follows on the same screen starts a line. */
+    if (cli_take_open_line()) fputc('\n', cli_prints_to_terminal() && !cli_group() ? stdout : stderr);
     if (status == WEFT_OK) print_timings(state, count, &result);
     return status;
 }

@@ -3,8 +3,9 @@
 
 #include "base/clock.h"
 #include "base/error.h"
-#include "cli/output.h"
+#include "cli/console.h"
 #include "cli/placement.h"
+#include "cli/values.h"
 
 #include <string.h>
 
@@ -85,5 +86,6 @@ weft_status cli_runner_run(cli_runner *runner, const cli_call *call, double *sec
     double start = weft_seconds();
     weft_status status = weft_run(runner->session, call->arguments->inputs, outputs, error);
     *seconds = weft_seconds() - start;
+    if (status == WEFT_INVALID) cli_blame_input(call->graph, call->arguments, error);
     return status;
 }

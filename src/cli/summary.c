@@ -61,7 +61,7 @@ void cli_print_summary(const weft_tensor *tensor)
 {
     enum { SHOWN = 10 };
     size_t count = cli_element_count(tensor), best = 0;
-    cli_print_padded(tensor->name, 0);
+    cli_print_escaped(tensor->name);
     printf(": %s %s\n", weft_type_describe(tensor->type)->name, cli_format_shape(tensor->rank, tensor->shape).text);
     if (!count) return;
 

@@ -13,11 +13,15 @@
 
 enum { LONGEST = 1 << 28 };
 
+const char *cli_name_of_text(const char *path)
+{
+    return strcmp(path, "-") == 0 ? "standard input" : path;
+}
+
 weft_status cli_open_lines(cli_lines *lines, const char *path, weft_error *error)
 {
-    bool is_input = strcmp(path, "-") == 0;
-    *lines = (cli_lines){.name = is_input ? "standard input" : path};
-    lines->file = is_input ? STDIN_FILENO : open(path, O_RDONLY | O_CLOEXEC);
+    *lines = (cli_lines){.name = cli_name_of_text(path)};
+    lines->file = strcmp(path, "-") == 0 ? STDIN_FILENO : open(path, O_RDONLY | O_CLOEXEC);
     return lines->file < 0 ? weft_fail_errno(error, errno, "%s", path) : WEFT_OK;
 }
 

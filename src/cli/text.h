@@ -14,6 +14,9 @@ typedef struct cli_lines {
     bool has_ended, after_return;
 } cli_lines;
 
+/* For messages. */
+const char *cli_name_of_text(const char *path);
+
 /* Close them after a failure too. */
 weft_status cli_open_lines(cli_lines *lines, const char *path, weft_error *error);
 void cli_close_lines(cli_lines *lines);

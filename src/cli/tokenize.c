@@ -1,4 +1,5 @@
 /* weft tokenize: prints a text's tokens. */
+#include "cli/console.h"
 #include "cli/load.h"
 #include "cli/output.h"
 
@@ -17,7 +18,7 @@ static void print_pieces(const weft_tokenizer *tokenizer, const int32_t *tokens,
         size_t length = 0;
         const char *bytes = weft_token_bytes(tokenizer, tokens[i], &length);
         printf("%6d \"", tokens[i]);
-        cli_print_escaped(bytes, length);
+        cli_write_escaped(stdout, bytes, length);
         puts("\"");
     }
 }

@@ -4,6 +4,7 @@
 
 #include "cli/output.h"
 
+#include <weft/archive.h>
 #include <weft/structure.h>
 
 /* A double cannot hold every I64. */
@@ -34,6 +35,10 @@ cli_number_text cli_format_number(cli_number number);
  * weft_free, also after a failure. Numbers that the input's type cannot hold are refused. */
 weft_status cli_read_input(const weft_graph *graph, weft_named_value input, const char *text, weft_tensor *tensor,
                            weft_error *error);
+
+/* After a run that failed: if an input holds an index that its op cannot take, as a token outside the vocabulary is,
+ * the message becomes one that names the input. */
+void cli_blame_input(const weft_graph *graph, const weft_arguments *arguments, weft_error *error);
 
 /* Its type and shape, first values, sum, and the place and value of its maximum. */
 void cli_print_summary(const weft_tensor *tensor);

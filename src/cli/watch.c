@@ -28,7 +28,7 @@ weft_status cli_start_watching(const cli_arguments *arguments, weft_error *error
     watch.wants_profile = arguments->profile;
     const char *path = arguments->trace;
     if (!path) return WEFT_OK;
-    bool is_taken = is_same(path, arguments->prompt_file);
+    bool is_taken = is_same(path, arguments->prompt_file) || is_same(path, arguments->system_file);
     for (size_t i = 0; i < arguments->inputs.count; i++) is_taken |= is_same(path, arguments->inputs.items[i].value);
     for (size_t i = 0; i < arguments->outputs.count; i++) is_taken |= is_same(path, arguments->outputs.items[i].value);
     if (is_taken) return WEFT_FAIL(error, WEFT_INVALID, "%s: the trace would replace another file of this call", path);

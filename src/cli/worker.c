@@ -1,6 +1,7 @@
 /* weft worker, which serves this machine's devices until it is told to stop, and weft keygen. */
 #include "base/error.h"
 #include "cli/commands.h"
+#include "cli/console.h"
 #include "cli/output.h"
 
 #include <weft/worker.h>
@@ -43,7 +44,9 @@ static weft_status serve(const cli_arguments *arguments, weft_error *error)
 
     weft_worker *worker = weft_worker_start(&options, error);
     if (!worker) return error->code;
-    printf("listening on %s\n", weft_worker_endpoint(worker));
+    fputs("listening on ", stdout);
+    cli_print_escaped(weft_worker_endpoint(worker));
+    putchar('\n');
     weft_status status = cli_flush(error);
     int received = 0;
     if (status == WEFT_OK) sigwait(&stops, &received);

@@ -6,7 +6,9 @@
 
 #include <fcntl.h>
 #include <signal.h>
+#include <stdio.h>
 #include <sys/wait.h>
+#include <termios.h>
 #include <unistd.h>
 
 static WEFT_ARRAY(char *) texts;
@@ -69,6 +71,50 @@ outcome finish(pid_t process)
     result.output = read_file("stdout", &result.output_length);
     result.errors = read_file("stderr", NULL);
     return result;
+}
+
+test_terminal open_terminal(void)
+{
+    struct termios settings;
+    test_terminal screen = {.outside = posix_openpt(O_RDWR | O_NOCTTY | O_CLOEXEC)};
+    if (screen.outside < 0) SKIP("there are no pseudo-terminals");
+    REQUIRE(grantpt(screen.outside) == 0 && unlockpt(screen.outside) == 0);
+    screen.inside = open(ptsname(screen.outside), O_RDWR | O_NOCTTY | O_CLOEXEC);
+    REQUIRE(tcgetattr(screen.inside, &settings) == 0);
+    settings.c_oflag &= ~(tcflag_t)OPOST;
+    REQUIRE(tcsetattr(screen.inside, TCSANOW, &settings) == 0);
+    return screen;
+}
+
+const char *read_terminal(test_terminal screen)
+{
+    close(screen.inside);
+    return drain(screen.outside, NULL);
+}
+
+pid_t start_talking(surroundings around, const char *const *words, int *reader)
+{
+    int ends[2];
+    char byte = 0;
+    REQUIRE(pipe2(ends, O_CLOEXEC) == 0);
+    fcntl(ends[1], F_SETPIPE_SZ, 4096);
+    around.output = ends[1];
+    pid_t process = start(around, words);
+    close(ends[1]);
+    if (read(ends[0], &byte, 1) != 1) FAIL("%s printed nothing: %s", words[0], finish(process).errors);
+    *reader = ends[0];
+    return process;
+}
+
+const char *drain(int reader, size_t *length)
+{
+    char *text = NULL, part[4096];
+    size_t unwanted = 0;
+    FILE *all = open_memstream(&text, length ? length : &unwanted);
+    for (ssize_t got; (got = read(reader, part, sizeof part)) > 0;) fwrite(part, 1, (size_t)got, all);
+    REQUIRE(fclose(all) == 0 && close(reader) == 0);
+    REQUIRE(WEFT_APPEND(texts, text, NULL) == WEFT_OK);
+    return text;
 }
 
 const char *succeeded(outcome result)

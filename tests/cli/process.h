@@ -13,6 +13,8 @@
 int enter_scratch_folder(void **state);
 int leave_scratch_folder(void **state);
 
+#define BERT WEFT_SOURCE_DIR "/tests/reference/encoders/bert"
+
 /* Zero fields change nothing. */
 typedef struct surroundings {
     const char *program;  /* instead of weft */
@@ -36,6 +38,20 @@ typedef struct outcome {
 pid_t start(surroundings around, const char *const *words);
 /* The texts last until the scratch folder is left, as do those of read_file. */
 outcome finish(pid_t process);
+
+/* A pseudo-terminal that passes output on unchanged. Skips the test if there are none. */
+typedef struct test_terminal {
+    int outside, inside; /* the test's end, and the program's */
+} test_terminal;
+
+test_terminal open_terminal(void);
+/* Once the program has been started. Waits for it to end, closes the terminal and gives all that it showed. */
+const char *read_terminal(test_terminal screen);
+
+/* Starts weft with stdout on a pipe that holds little, and returns once a byte has come. */
+pid_t start_talking(surroundings around, const char *const *words, int *reader);
+/* Reads to the end, and closes the descriptor. The text lasts like read_file's. `length` may be NULL. */
+const char *drain(int reader, size_t *length);
 
 /* Gives what was printed. */
 const char *succeeded(outcome result);

@@ -54,7 +54,8 @@ TEST(settings_that_contradict_the_tensors_or_that_weft_lacks)
         {{.key = "llama.attention.layer_norm_rms_epsilon"}, "epsilon is missing"},
         {{.key = "llama.embedding_length"}, "llama.embedding_length is missing"},
         {{"llama.block_count", .value = COUNT(3)}, "blk.2.attn_norm.weight is missing"},
-        {{"llama.block_count", .value = COUNT(16000000)}, "blk.2.attn_norm.weight is missing"},
+        {{"llama.block_count", .value = COUNT(4096)}, "blk.2.attn_norm.weight is missing"},
+        {{"llama.block_count", .value = COUNT(16000000)}, "llama.block_count is 16000000"},
         {{"llama.block_count", .value = COUNT(4000000000)}, "llama.block_count is 4000000000"},
         {{"llama.block_count", .value = COUNT(1)}, "blk.1.attn_norm.weight has no place"},
         {{"llama.block_count", .value = WORD("2")}, "llama.block_count is not a number"},
@@ -233,7 +234,6 @@ TEST(wrong_calls)
         {WORDS("inspect", "a", "--", "-v"), "unexpected argument \"-v\""},
         {WORDS("quantize", "-o", "b", "a"), "TYPE is needed"},
         {WORDS("eval", "a", "--tolerance", "0.1"), "--tolerance needs --compare"},
-        {WORDS("bench", "--limits", "--json", "x"), "unexpected argument"},
         {WORDS("run"), "-m MODEL is needed"},
         {WORDS("run", "-m"), "-m needs a value"},
         {WORDS("run", "-m", "x", "--ids"), "unknown flag \"--ids\""},
@@ -269,6 +269,9 @@ TEST(a_path_that_just_misses_a_model_says_what_to_pass)
                        "it: models/gpt2/");
     }
     assert_refused(WEFT("inspect", "downloads/"), 1, "pass one", "downloads/only.gguf");
+    assert_refused(WEFT("run", "-m", "owner/name-0.6B"), 1, "No such file", "write hf:owner/name-0.6B");
+    assert_null(strstr(WEFT("run", "-m", "downloads/name").errors, "hf:"));
+    assert_null(strstr(WEFT("run", "-m", "owner/name.gguf").errors, "hf:"));
 }
 
 int main(void)

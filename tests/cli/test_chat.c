@@ -15,8 +15,6 @@
 #define CHAT "chat", "-m", "model.gguf", "--temp", "0", "--ignore-eos", "--chat-template", SHORT
 #define TYPING(text) IN(.input = scratch_write_text("typed", text))
 
-static const char bert[] = WEFT_SOURCE_DIR "/tests/reference/encoders/bert";
-
 static size_t count_of(const char *text, const char *part)
 {
     size_t count = 0;
@@ -145,7 +143,7 @@ TEST(at_a_terminal_ctrl_c_stops_a_reply_and_mistakes_end_nothing)
 
 TEST(embed_prints_a_line_for_each_line)
 {
-    const char *one = succeeded(WEFT("embed", "-m", bert, "-p", "the cloth"));
+    const char *one = succeeded(WEFT("embed", "-m", BERT, "-p", "the cloth"));
     json_t *vector = json_loads(one, 0, NULL);
     assert_int_equal(json_array_size(vector), 32);
     json_decref(vector);
@@ -153,14 +151,14 @@ TEST(embed_prints_a_line_for_each_line)
     FILE *file = fopen("many", "w");
     for (int line = 1; line <= 600; line++) fprintf(file, "%s\n", line == 300 ? "a b c d e f" : line % 2 ? "" : "a");
     fclose(file);
-    outcome result = WEFT("embed", "-m", bert, "-f", "many", "-c", "6");
+    outcome result = WEFT("embed", "-m", BERT, "-f", "many", "-c", "6");
     assert_int_equal(count_of(succeeded(result), "]\n"), 600);
     assert_string_equal(result.errors, "weft: 1 line was cut to 6 tokens; the first is line 300\n");
-    assert_string_equal(succeeded(WEFT("embed", "-m", bert, "-f", "-")), "");
+    assert_string_equal(succeeded(WEFT("embed", "-m", BERT, "-f", "-")), "");
 
-    assert_refused(WEFT("embed", "-m", bert), 2, "-p", "needed");
+    assert_refused(WEFT("embed", "-m", BERT), 2, "-p", "needed");
     assert_refused(WEFT("embed", "-m", "model.gguf", "-p", "a"), 1, "model.gguf", "need an encoder");
-    assert_refused(WEFT("run", "-m", bert, "-p", "a"), 1, "bert", "weft embed");
+    assert_refused(WEFT("run", "-m", BERT, "-p", "a"), 1, "bert", "weft embed");
 }
 
 /* Everything that each command prints for a file. */
@@ -171,7 +169,7 @@ static void read_by_each(const char *path, outcome results[5])
     results[1] = WEFT_WITH(around, CHAT, "-n", "6", "--json");
     results[2] = WEFT_WITH(around, CHAT, "-n", "6", "--json", "-st", "-f", path);
     results[3] = WEFT_WITH(around, CHAT, "-n", "6", "--json", "-st", "-p", "a", "-sysf", path);
-    results[4] = WEFT_WITH(around, "embed", "-m", bert, "-f", path);
+    results[4] = WEFT_WITH(around, "embed", "-m", BERT, "-f", path);
 }
 
 #define BYTES(text) text, sizeof(text) - 1

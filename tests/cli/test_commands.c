@@ -147,6 +147,7 @@ TEST(bench_runs_each_combination)
     assert_contains(succeeded(WEFT("bench", "-m", "model.gguf", "-p", "0", "-n", "3", "-d", "2", "-r", "1")),
                     " tg3 @ d2 |");
     assert_string_equal(succeeded(WEFT("bench", "-m", "model.gguf", "-p", "0", "-n", "0", "-o", "json")), "[]\n");
+    assert_string_equal(succeeded(WEFT("bench", "-m", "model.gguf", "-p", "0", "-n", "0", "--json")), "[]\n");
 }
 
 TEST(devices_lists_the_cpu)

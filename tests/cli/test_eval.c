@@ -88,7 +88,22 @@ TEST(bad_values_are_named)
         assert_refused(TALLY("-i", cases[i][0]), 1, "input 'x'", cases[i][1]);
     assert_refused(WEFT("eval", "model.weft", "-i", "tokens=4294967297"), 1, "'tokens'", "does not fit I32");
     assert_refused(WEFT("eval", "model.weft", "-i", "tokens=1.5"), 1, "'tokens'", "must be whole");
-    assert_refused(WEFT("eval", "model.weft", "-i", "tokens=286", "-dev", "cpu"), 1, "model.weft", "286");
+}
+
+TEST(a_bad_index_is_told_by_its_input)
+{
+    assert_refused(WEFT("eval", "model.weft", "-i", "tokens=1,286", "-dev", "cpu"), 1, "model.weft",
+                   "input 'tokens': element 1 is 286, outside the 286 rows of 'token_embd.weight'");
+    weft_graph *g = weft_graph_new();
+    weft_value x = weft_input(g, "x", WEFT_F32, FIXED(3, 2)), rows = weft_input(g, "rows", WEFT_I32, FIXED(2));
+    weft_value picked = weft_gather(g, x, weft_input(g, "picks", WEFT_I32, FIXED(1, 2)), 0);
+    weft_output(g, "y", weft_add(g, picked, weft_gather_rows(g, x, rows)));
+    save_graph("pick.weft", g, WEFT_NO_TENSORS);
+    assert_refused(WEFT("eval", "pick.weft", "-i", "x=1,2,3,4,5,6", "-i", "picks=2,3", "-i", "rows=0,2", "-dev", "cpu"),
+                   1, "input 'picks': element 1 is 3", "the 3 entries");
+    assert_refused(
+        WEFT("eval", "pick.weft", "-i", "x=1,2,3,4,5,6", "-i", "picks=2,0", "-i", "rows=-1,2", "-dev", "cpu"), 1,
+        "input 'rows': element 0 is -1", "the 3 rows of 'x'");
 }
 
 TEST(what_is_missing_or_unknown_is_named)
@@ -96,6 +111,7 @@ TEST(what_is_missing_or_unknown_is_named)
     assert_refused(TALLY("-r", "1"), 1, "tally.weft", "input 'x' is missing");
     assert_refused(TALLY("-i", "z=1"), 1, "no input 'z'", "it has x");
     assert_refused(TALLY("-i", "x=1,2", "-o", "z"), 1, "tally.weft", "no value 'z'");
+    assert_refused(TALLY("-i", "x=1,2", "-o", "y.npy"), 1, "tally.weft", "give -o NAME=y.npy");
     assert_refused(TALLY("-i", "x=1,2", "--symbol", "z=1"), 1, "tally.weft", "no symbol 'z'");
     assert_refused(TALLY("-i", "x=1,2", "--symbol", "n=3"), 1, "input 'x'", "n");
     assert_refused(TALLY("-i", "x=1,2", "-o", "y=absent/y.npy"), 1, "absent/y.npy", "No such file");
@@ -144,6 +160,7 @@ int main(void)
         cmocka_unit_test(labels_nodes_state_and_weights_can_be_outputs),
         cmocka_unit_test(tokens_alone_give_the_logits_of_the_model),
         cmocka_unit_test(bad_values_are_named),
+        cmocka_unit_test(a_bad_index_is_told_by_its_input),
         cmocka_unit_test(what_is_missing_or_unknown_is_named),
         cmocka_unit_test(a_wrong_call_exits_with_2_and_writes_nothing),
         cmocka_unit_test(results_replace_no_model_and_a_trace_no_other_file_of_the_call),
