@@ -124,6 +124,9 @@ if(TARGET worker-helpers)
     add_subdirectory(worker)
 endif()
 weft_add_tests(faults weft-llm weft-remote weft-safetensors)
+if(TARGET faults.drivers AND TARGET mock-opencl)
+    add_dependencies(faults.drivers mock-opencl)
+endif()
 
 # Each tests/FOLDER/test_NAME.py is a test too, FOLDER.NAME, which finds the build through WEFT_BUILD_DIR.
 if(WEFT_PYTHON)

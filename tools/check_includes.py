@@ -33,6 +33,7 @@ ALLOWED: dict[str, list[str]] = {
 IMPLEMENTED_IN = {
     "api.h": "base",
     "error.h": "base",
+    "mapped.h": "base",
     "runtime.h": "base",
     "tensor.h": "tensor",
     "graph.h": "graph",

@@ -10,6 +10,7 @@
 #include <weft/graph.h>
 #include <weft/group.h>
 #include <weft/images.h>
+#include <weft/mapped.h>
 #include <weft/npy.h>
 #include <weft/ops.h>
 #include <weft/plan.h>

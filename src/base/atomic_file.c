@@ -5,6 +5,7 @@
 #include "base/error.h"
 #include "base/host.h"
 #include "base/memory.h"
+#include "base/process/temporaries.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -87,6 +88,7 @@ static int take_temporary_name(weft_atomic_file *file)
         failure = result < 0 ? errno : 0;
     }
     if (failure) file->temporary[0] = '\0';
+    else weft_record_temporary(file->temporary);
     return failure;
 }
 
@@ -210,6 +212,7 @@ static int put_in_place(weft_atomic_file *file)
     if (closed != 0 && errno != EINTR) return errno;
     if (file->direct) return 0;
     if (rename(file->temporary, file->target) != 0) return errno;
+    weft_forget_temporary(file->temporary);
     file->temporary[0] = '\0';
     /* The file is whole under either name, so a folder that cannot be synced is no failure. */
     int folder = open_folder(file, O_RDONLY);
@@ -263,6 +266,7 @@ void weft_atomic_file_free(weft_atomic_file *file)
     if (!file) return;
     if (file->descriptor >= 0) close(file->descriptor);
     if (file->temporary[0]) unlink(file->temporary);
+    weft_forget_temporary(file->temporary);
     weft_free(file->path);
     weft_free(file);
 }
