@@ -20,6 +20,7 @@ typedef struct mock_memory {
     cpu_memory cpu;
     const mock *owner;
     uint64_t bytes;
+    bool imported;
 } mock_memory;
 
 typedef struct mock_program {
@@ -29,21 +30,33 @@ typedef struct mock_program {
 
 static mock *opening;
 static atomic_long calls_made, failing_call;
+static _Atomic mock_failure failure;
+static const char *_Atomic failed_call;
 
-void mock_fail_call(long number)
+void mock_fail_call(long number, mock_failure manner)
 {
     calls_made = 0;
     failing_call = number;
+    failure = manner;
+    failed_call = NULL;
 }
 
-bool mock_has_failed(void)
+const char *mock_failed_call(void)
 {
-    return failing_call && calls_made >= failing_call;
+    return failed_call;
 }
 
-static weft_status may_fail(weft_error *error)
+static bool fails_now(const char *call)
 {
-    return ++calls_made == failing_call ? WEFT_FAIL(error, WEFT_DEVICE_LOST, "the mock fails") : WEFT_OK;
+    long number = ++calls_made;
+    if (number == failing_call) failed_call = call;
+    return number == failing_call || (failure == MOCK_FAILS_FOR_GOOD && failing_call && number > failing_call);
+}
+
+static weft_status may_fail(const char *call, weft_error *error)
+{
+    if (failure == MOCK_FAILS_LATE || !fails_now(call)) return WEFT_OK;
+    return failure == MOCK_FAILS_SILENTLY ? WEFT_DEVICE_LOST : WEFT_FAIL(error, WEFT_DEVICE_LOST, "the mock fails");
 }
 
 static void expect(mock *self, bool kept, const char *breach)
@@ -72,7 +85,8 @@ static weft_status compute(mock *self, mock_job *job)
 
 static void perform(mock *self, mock_job *job)
 {
-    if (job->launch) job->status = compute(self, job);
+    if (job->dropped) job->status = WEFT_FAIL(&job->error, WEFT_DEVICE_LOST, "the mock fails");
+    else if (job->launch) job->status = compute(self, job);
     else if (job->from) memcpy(job->to, job->from, job->bytes);
     else memset(job->to, job->byte, job->bytes);
 }
@@ -97,9 +111,10 @@ static void *serve(void *argument)
     return NULL;
 }
 
-static weft_status enqueue(mock *self, mock_job job, weft_ticket *ticket, weft_error *error)
+static weft_status enqueue(mock *self, const char *call, mock_job job, weft_ticket *ticket, weft_error *error)
 {
-    WEFT_TRY(may_fail(error));
+    WEFT_TRY(may_fail(call, error));
+    job.dropped = failure == MOCK_FAILS_LATE && fails_now(call);
     pthread_mutex_lock(&self->lock);
     *ticket = ++self->queued;
     expect(self, !self->jobs[*ticket % MOCK_QUEUE].open, "a ticket is never awaited");
@@ -125,7 +140,7 @@ static weft_status wait_for(void *device, weft_ticket ticket, weft_error *error)
     weft_status status = job->status;
     if (status != WEFT_OK && error) *error = job->error;
     pthread_mutex_unlock(&self->lock);
-    return status == WEFT_OK ? may_fail(error) : status;
+    return status == WEFT_OK ? may_fail("wait", error) : status;
 }
 
 static bool has_open_job(mock *self, bool only_launches)
@@ -142,14 +157,14 @@ static bool has_open_job(mock *self, bool only_launches)
 static weft_status alloc(void *device, uint64_t bytes, weft_memory_kind kind, void **memory, weft_error *error)
 {
     mock *self = device;
-    WEFT_TRY(may_fail(error));
+    WEFT_TRY(may_fail("alloc", error));
     expect(self, bytes <= self->traits.largest_buffer, "a buffer is larger than the largest");
     if (self->counts.bytes + bytes > self->traits.memory) return WEFT_FAIL(error, WEFT_NO_MEMORY, "the mock is full");
     mock_memory *made = malloc(sizeof *made);
     void *data = NULL;
     if (!made || posix_memalign(&data, CPU_ALIGNMENT, bytes ? bytes : 1) != 0) abort();
     memset(data, kind == WEFT_MEMORY_STATE || kind == WEFT_MEMORY_GENERAL ? 0 : POISON, bytes);
-    *made = (mock_memory){{.data = data}, self, bytes};
+    *made = (mock_memory){{.data = data}, self, bytes, false};
     *memory = made;
     self->counts.buffers++;
     self->counts.weight_buffers += kind == WEFT_MEMORY_WEIGHTS;
@@ -159,18 +174,26 @@ static weft_status alloc(void *device, uint64_t bytes, weft_memory_kind kind, vo
 
 static weft_status import(void *device, void *host, uint64_t bytes, void **memory, weft_error *error)
 {
-    (void)device, (void)host, (void)bytes, (void)memory;
-    return WEFT_FAIL(error, WEFT_UNSUPPORTED, "the mock's memory is its own");
+    mock *self = device;
+    if (!self->traits.imports) return WEFT_FAIL(error, WEFT_UNSUPPORTED, "the mock's memory is its own");
+    WEFT_TRY(may_fail("import", error));
+    mock_memory *made = *memory = malloc(sizeof *made);
+    if (!made) abort();
+    *made = (mock_memory){{.data = host}, self, bytes, true};
+    self->counts.buffers++;
+    return WEFT_OK;
 }
 
 static void free_memory(void *device, void *memory)
 {
     mock *self = device;
     mock_memory *own = memory;
-    expect(self, !has_open_job(self, false), "memory is freed while work is queued");
+    expect(self, self->traits.shared || !has_open_job(self, false), "memory is freed while work is queued");
     self->counts.buffers--;
-    self->counts.bytes -= own->bytes;
-    free(own->cpu.data);
+    if (!own->imported) {
+        self->counts.bytes -= own->bytes;
+        free(own->cpu.data);
+    }
     free(own);
 }
 
@@ -188,12 +211,12 @@ static weft_status write_memory(void *device, weft_address to, const void *data,
                                 weft_error *error)
 {
     mock_job job = {.to = reach_to_write(device, to, bytes, false), .from = data, .bytes = bytes};
-    return enqueue(device, job, ticket, error);
+    return enqueue(device, "write", job, ticket, error);
 }
 
 static weft_status write_aside(void *device, weft_address to, const void *data, uint64_t bytes, weft_error *error)
 {
-    WEFT_TRY(may_fail(error));
+    WEFT_TRY(may_fail("write_aside", error));
     memcpy(reach_to_write(device, to, bytes, has_open_job(device, true)), data, bytes);
     return WEFT_OK;
 }
@@ -201,13 +224,15 @@ static weft_status write_aside(void *device, weft_address to, const void *data, 
 static weft_status read_memory(void *device, weft_address from, void *data, uint64_t bytes, weft_ticket *ticket,
                                weft_error *error)
 {
-    return enqueue(device, (mock_job){.to = data, .from = reach(device, from, bytes), .bytes = bytes}, ticket, error);
+    return enqueue(device, "read", (mock_job){.to = data, .from = reach(device, from, bytes), .bytes = bytes}, ticket,
+                   error);
 }
 
 static weft_status copy_memory(void *device, weft_address to, weft_address from, uint64_t bytes, weft_ticket *ticket,
                                weft_error *error)
 {
-    return read_memory(device, from, reach(device, to, bytes), bytes, ticket, error);
+    mock_job job = {.to = reach(device, to, bytes), .from = reach(device, from, bytes), .bytes = bytes};
+    return enqueue(device, "copy", job, ticket, error);
 }
 
 static weft_status copy_from_peer(void *device, weft_address to, void *peer, weft_address from, uint64_t bytes,
@@ -217,25 +242,27 @@ static weft_status copy_from_peer(void *device, weft_address to, void *peer, wef
     if (!self->traits.peers) return WEFT_FAIL(error, WEFT_UNSUPPORTED, "the mock has no peers");
     self->counts.peer_copies++;
     mock_job job = {.to = reach(self, to, bytes), .from = reach(peer, from, bytes), .bytes = bytes};
-    return enqueue(self, job, ticket, error);
+    return enqueue(self, "copy_from_peer", job, ticket, error);
 }
 
 static weft_status fill_memory(void *device, weft_address to, uint8_t byte, uint64_t bytes, weft_ticket *ticket,
                                weft_error *error)
 {
-    return enqueue(device, (mock_job){.to = reach(device, to, bytes), .byte = byte, .bytes = bytes}, ticket, error);
+    return enqueue(device, "fill", (mock_job){.to = reach(device, to, bytes), .byte = byte, .bytes = bytes}, ticket,
+                   error);
 }
 
 static weft_status pack(void *device, const weft_weight_piece *piece, weft_address to, const void *rows,
                         weft_error *error)
 {
-    WEFT_TRY(may_fail(error));
+    WEFT_TRY(may_fail("pack", error));
     return CPU->pack(((mock *)device)->cpu, piece, to, rows, error);
 }
 
 static weft_status unpack(void *device, const weft_weight_piece *piece, weft_address from, void *rows,
                           weft_error *error)
 {
+    WEFT_TRY(may_fail("unpack", error));
     return CPU->unpack(((mock *)device)->cpu, piece, from, rows, error);
 }
 
@@ -244,7 +271,7 @@ static weft_status unpack(void *device, const weft_weight_piece *piece, weft_add
 static weft_status supports(void *device, const weft_segment *segment, weft_support *answers, weft_error *error)
 {
     mock *self = device;
-    WEFT_TRY(may_fail(error));
+    WEFT_TRY(may_fail("supports", error));
     WEFT_TRY(CPU->supports(self->cpu, segment, answers, error));
     for (size_t i = 0; i < segment->step_count; i++) {
         expect(self, answers[i].workspace_bytes <= PRIVATE_WORKSPACE, "a step is too large for the mock");
@@ -257,7 +284,7 @@ static weft_status supports(void *device, const weft_segment *segment, weft_supp
 static weft_status prepare(void *device, const weft_segment *segment, void **program, weft_error *error)
 {
     mock *self = device;
-    WEFT_TRY(may_fail(error));
+    WEFT_TRY(may_fail("prepare", error));
     for (size_t i = 0; i < segment->step_count; i++)
         expect(self, !(self->traits.lacks >> segment->steps[i].op & 1), "it is given an op that it lacks");
     for (size_t i = 0; i < segment->operand_count; i++)
@@ -281,7 +308,7 @@ static weft_status launch(void *device, void *program, const weft_launch *argume
         reach(self, arguments->bindings[i], 0);
         expect(self, arguments->bindings[i].offset % self->traits.alignment == 0, "a binding is misaligned");
     }
-    return enqueue(self, (mock_job){.launch = arguments, .program = own->cpu}, ticket, error);
+    return enqueue(self, "launch", (mock_job){.launch = arguments, .program = own->cpu}, ticket, error);
 }
 
 static void cancel(void *device, void *program, uint64_t run)
@@ -309,12 +336,13 @@ static weft_status enumerate(size_t index, weft_device_info *result, weft_error 
 static weft_status info(void *device, weft_device_info *result, weft_error *error)
 {
     const mock *self = device;
-    WEFT_TRY(may_fail(error));
+    WEFT_TRY(may_fail("info", error));
     WEFT_TRY(enumerate(0, result, error));
     result->memory_total = self->traits.memory;
     result->memory_free = self->traits.memory - self->counts.bytes;
     result->largest_buffer = self->traits.largest_buffer;
     result->alignment = self->traits.alignment;
+    result->host_memory = self->traits.imports;
     return WEFT_OK;
 }
 
@@ -322,6 +350,7 @@ static weft_status open_device(size_t index, const weft_device_options *options,
 {
     (void)index, (void)options;
     mock *self = *device = opening;
+    WEFT_TRY(may_fail("open", error));
     WEFT_TRY(weft_cpu_driver.open(0, WEFT_OPTIONS(weft_device_options, .threads = 1), &self->cpu, error));
     pthread_mutex_init(&self->lock, NULL);
     pthread_cond_init(&self->changed, NULL);
@@ -387,6 +416,7 @@ weft_device *mock_open(mock *self, size_t index, weft_error *error)
     opening = self;
     weft_device *device = weft_device_open(name, NULL, error);
     if (device && traits->no_aside) device->calls.write_aside = NULL;
+    if (device && traits->no_pack) device->calls.pack = NULL, device->calls.unpack = NULL;
     if (device && traits->remote) device->info.kind = WEFT_DEVICE_REMOTE;
     return device;
 }

@@ -16,24 +16,27 @@ typedef struct mock_traits {
     uint64_t memory;
     uint64_t largest_buffer;
     uint64_t alignment;
-    uint32_t lacks; /* a bit for each op */
+    uint64_t lacks; /* a bit for each op */
     bool eager;     /* otherwise work starts only when it is awaited, so that a missing wait always shows */
     bool no_aside;  /* write_aside is left out */
     bool remote;    /* its kind */
     bool peers;     /* otherwise copy_from_peer declines */
+    bool imports;   /* it can wrap the host's memory */
+    bool shared;    /* by threads, so one may free memory while another's work is queued */
+    bool no_pack;   /* pack and unpack are left out, though it still names layouts */
 } mock_traits;
 
 typedef struct mock_counts {
-    uint64_t buffers; /* these three are what is held now */
-    uint64_t bytes;
-    uint64_t programs;
-    uint64_t weight_buffers;
-    uint64_t launches;
-    uint64_t stalls; /* waits for work that was not done yet */
-    uint64_t peer_copies;
-    uint64_t writes;
-    uint64_t bytes_written;
-    uint64_t bytes_overlapped; /* written aside while a launch was in the queue */
+    _Atomic uint64_t buffers; /* these three are what is held now */
+    _Atomic uint64_t bytes;
+    _Atomic uint64_t programs;
+    _Atomic uint64_t weight_buffers;
+    _Atomic uint64_t launches;
+    _Atomic uint64_t stalls; /* waits for work that was not done yet */
+    _Atomic uint64_t peer_copies;
+    _Atomic uint64_t writes;
+    _Atomic uint64_t bytes_written;
+    _Atomic uint64_t bytes_overlapped; /* written aside while a launch was in the queue */
 } mock_counts;
 
 typedef struct mock_job {
@@ -43,7 +46,8 @@ typedef struct mock_job {
     const void *from;
     uint64_t bytes;
     uint8_t byte;
-    bool open; /* not yet awaited */
+    bool open;    /* not yet awaited */
+    bool dropped; /* it is never done, and its wait fails */
     weft_status status;
     weft_error error;
 } mock_job;
@@ -73,8 +77,17 @@ int register_mocks(void **state);
 /* Opens device `index` on `self`, whose traits are set and which outlives it. */
 weft_device *mock_open(mock *self, size_t index, weft_error *error);
 
-/* Makes one call on any mock give WEFT_DEVICE_LOST, counting from 1 at the next; 0 is none. */
-void mock_fail_call(long number);
-bool mock_has_failed(void);
+typedef enum mock_failure {
+    MOCK_FAILS_ONCE,
+    MOCK_FAILS_SILENTLY, /* once, and leaves no message */
+    MOCK_FAILS_LATE,     /* queued work alone counts: it is accepted and never done, which only `wait` tells */
+    MOCK_FAILS_FOR_GOOD, /* and so does every later call */
+    MOCK_FAILURE_COUNT
+} mock_failure;
+
+/* Makes a call on any mock give WEFT_DEVICE_LOST, counting from 1 at the next; 0 is none. */
+void mock_fail_call(long number, mock_failure manner);
+/* The name that driver.h has for the call which has failed since, or NULL. */
+const char *mock_failed_call(void);
 
 #endif

@@ -4,7 +4,7 @@
 
 #include "schedule/mock.h"
 
-#define LACKS(op) (1U << WEFT_OP_##op)
+#define LACKS(op) (UINT64_C(1) << WEFT_OP_##op)
 
 typedef struct rig {
     size_t count; /* of mocks, which is the host's index */

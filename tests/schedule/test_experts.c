@@ -1,5 +1,5 @@
 /* Experts that live on the host, and are streamed to a device for large batches. */
-#include "schedule/rig.h"
+#include "schedule/failures.h"
 
 #include <string.h>
 
@@ -7,11 +7,20 @@ enum { EXPERTS = 150, CHOSEN = 2, SIDE = 32, EXPERT_BYTES = SIDE * SIDE * 4, MOS
 
 static float first_stack[EXPERTS][SIDE][SIDE], second_stack[EXPERTS][SIDE][SIDE];
 
+static int set_up(void **state)
+{
+    test_random random = {1};
+    for (size_t i = 0; i < sizeof first_stack / sizeof(float); i++) {
+        ((float *)first_stack)[i] = (float)random_between(&random, -2, 2);
+        ((float *)second_stack)[i] = (float)random_between(&random, -2, 2);
+    }
+    return register_mocks(state);
+}
+
 /* y = second(relu(first(x))), by the experts that "chosen" names. With `twice`, the first stack also serves as the
  * second, under the indices of "others". */
-static weft_session *open_mixture(rig *r, bool twice, weft_tracer tracer)
+static weft_session *try_open_mixture(rig *r, bool twice, weft_tracer tracer, weft_error *error)
 {
-    weft_error error;
     weft_graph *g = weft_graph_new();
     weft_dim rows = weft_symbol(g, "rows", 1, MOST);
     weft_value x = weft_input(g, "x", WEFT_F32, WEFT_SHAPE(rows, weft_fixed(1), weft_fixed(SIDE)));
@@ -28,19 +37,22 @@ static weft_session *open_mixture(rig *r, bool twice, weft_tracer tracer)
     r->options.placement_count = twice ? 1 : 2;
     r->options.offload_symbol = "rows";
     r->options.offload_rows = OFFLOADED;
-    weft_plan *plan = planned(g, &r->options);
-    test_random random = {1};
-    for (size_t i = 0; i < sizeof first_stack / sizeof(float); i++) {
-        ((float *)first_stack)[i] = (float)random_between(&random, -2, 2);
-        ((float *)second_stack)[i] = (float)random_between(&random, -2, 2);
-    }
+    weft_plan *plan = weft_plan_new(g, &r->options, error);
+    weft_graph_free(g);
     weft_tensors weights =
         WEFT_TENSORS({"first", WEFT_F32, 3, {EXPERTS, SIDE, SIDE}, first_stack, .bytes = sizeof first_stack},
                      {"second", WEFT_F32, 3, {EXPERTS, SIDE, SIDE}, second_stack, .bytes = sizeof second_stack});
     weft_session *session =
-        weft_session_open(plan, WEFT_OPTIONS(weft_session_options, .weights = weights, .tracer = tracer), &error);
-    ASSERT_MADE(session);
+        weft_session_open(plan, WEFT_OPTIONS(weft_session_options, .weights = weights, .tracer = tracer), error);
     weft_plan_free(plan);
+    return session;
+}
+
+static weft_session *open_mixture(rig *r, bool twice, weft_tracer tracer)
+{
+    weft_error error;
+    weft_session *session = try_open_mixture(r, twice, tracer, &error);
+    ASSERT_MADE(session);
     return session;
 }
 
@@ -140,6 +152,39 @@ TEST(a_trace_counts_what_travelled)
     close_rig(&r);
 }
 
+TEST(a_packed_stack_reads_back_as_it_was_given)
+{
+    static float read[EXPERTS][SIDE][SIDE];
+    weft_error error;
+    weft_graph *g = weft_graph_new();
+    weft_value x = weft_input(g, "x", WEFT_F32, FIXED(MOST, 1, SIDE));
+    weft_value stack = weft_weight(g, "stack", WEFT_F32, FIXED(EXPERTS, SIDE, SIDE));
+    weft_output(g, "y", weft_expert_linear(g, x, stack, weft_input(g, "chosen", WEFT_I32, FIXED(MOST, CHOSEN))));
+    weft_plan *plan = planned(g, WEFT_OPTIONS(weft_plan_options, .pack = true, .pack_eagerly = true));
+    assert_int_not_equal(weft_plan_find_port(plan, "stack")->layout, WEFT_FILE_LAYOUT);
+    weft_session *session = started(plan, WEFT_TENSORS(TENSOR("stack", WEFT_F32, first_stack, EXPERTS, SIDE, SIDE)));
+    ASSERT_OK(weft_session_read(session, "stack", 0, read, sizeof read, &error));
+    assert_true(memcmp(read, first_stack, sizeof read) == 0);
+    weft_session_free(session);
+}
+
+static weft_status open_and_stream(void *r, weft_error *error)
+{
+    weft_session *session = try_open_mixture(r, false, (weft_tracer){0}, error);
+    weft_status status = session ? run_mixture(session, false, OFFLOADED, 3, 10, error) : error->code;
+    weft_session_free(session);
+    return status;
+}
+
+TEST(each_failure_while_experts_are_planned_and_streamed_is_survived)
+{
+    rig r;
+    OPEN_RIG(&r, {0});
+    assert_true(fail_each_device_call(&r, open_and_stream, &r) > 40);
+    assert_true(fail_each_allocation_beside(&r, open_and_stream, &r) > 100);
+    close_rig(&r);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -147,6 +192,8 @@ int main(void)
         cmocka_unit_test(a_large_batch_streams_only_the_experts_in_use),
         cmocka_unit_test(a_stack_with_two_readers_travels_whole),
         cmocka_unit_test(a_trace_counts_what_travelled),
+        cmocka_unit_test(a_packed_stack_reads_back_as_it_was_given),
+        cmocka_unit_test(each_failure_while_experts_are_planned_and_streamed_is_survived),
     };
-    return cmocka_run_group_tests(tests, register_mocks, NULL);
+    return cmocka_run_group_tests(tests, set_up, NULL);
 }

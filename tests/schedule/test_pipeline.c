@@ -129,15 +129,15 @@ TEST(a_failure_in_flight_fails_one_run_alone)
         tower_run runs[DEPTH];
         weft_ticket tickets[DEPTH];
         int failures = 0;
-        mock_fail_call(++turn);
+        mock_fail_call(++turn, MOCK_FAILS_ONCE);
         for (int i = 0; i < DEPTH; i++) submit(session, &runs[i], 2 + i, &tickets[i]);
         for (int i = 0; i < DEPTH; i++) {
             if (weft_wait(session, tickets[i], &error) == WEFT_OK) check_tower_run(&runs[i]);
             else failures++;
         }
-        assert_int_equal(failures, mock_has_failed());
-    } while (mock_has_failed());
-    mock_fail_call(0);
+        assert_int_equal(failures, mock_failed_call() != NULL);
+    } while (mock_failed_call());
+    mock_fail_call(0, MOCK_FAILS_ONCE);
     REQUIRE(turn > 50);
     weft_session_free(session);
     close_rig(&r);

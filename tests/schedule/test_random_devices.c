@@ -32,7 +32,7 @@ static void choose_devices(trial *t)
     size_t count = (size_t)below(t, MOCK_DEVICES) + 1;
     for (mock_traits *one = traits; one < traits + count; one++) {
         int64_t rarity = (int64_t[]){2, 5, 12, 1000}[below(t, 4)];
-        for (int op = 0; op < WEFT_OP_COUNT; op++) one->lacks |= (uint32_t)(below(t, rarity) == 0) << op;
+        for (int op = 0; op < WEFT_OP_COUNT; op++) one->lacks |= (uint64_t)(below(t, rarity) == 0) << op;
         if (below(t, 3) == 0) one->lacks |= LACKS(FUSED_LINEAR);
         one->alignment = (uint64_t[]){8, 32, 256, 4096}[below(t, 4)];
         one->largest_buffer = (uint64_t[]){0, 0, 20000, 5000, 3 * VALUE_BYTES + 7, VALUE_BYTES, 100}[below(t, 7)];

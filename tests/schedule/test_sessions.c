@@ -1,6 +1,5 @@
-/* Sessions over several devices: loading, cancelling, and every call that can fail. */
+/* Sessions over several devices: loading and cancelling. */
 #include "schedule/rig.h"
-#include "support/allocations.h"
 
 #include "base/error.h"
 
@@ -111,38 +110,37 @@ TEST(a_run_can_be_cancelled_at_each_launch_and_the_next_is_whole)
     close_rig(&r);
 }
 
-static weft_status whole_life(weft_error *error)
+static weft_status read_nothing(void *user, const weft_tensor *tensor, uint64_t offset, void *data, uint64_t bytes,
+                                weft_error *error)
+{
+    (void)user, (void)tensor, (void)offset, (void)data, (void)bytes, (void)error;
+    return WEFT_IO;
+}
+
+TEST(a_reader_that_fails_without_a_word_is_named)
 {
     rig r;
-    weft_session *session = NULL;
-    if (try_open_rig(&r, pair, 2, error) == WEFT_OK) session = open_tower(&r, (weft_session_options){0}, error);
-    weft_status status = session ? run_tower(session, 2, error) : error->code;
-    if (status == WEFT_OK) status = run_tower(session, MOST_ROWS, error);
-    if (session && status != WEFT_OK) REQUIRE(run_tower(session, MOST_ROWS, NULL) == WEFT_OK);
+    weft_error error = {0};
+    open_rig(&r, pair, 2);
+    assert_null(open_tower(&r, (weft_session_options){.reader = {read_nothing, NULL}}, &error));
+    ASSERT_ERROR(WEFT_IO, "weight 'w0' cannot be read");
+    close_rig(&r);
+}
+
+TEST(a_device_that_cannot_pack_gets_the_layout_of_the_file)
+{
+    rig r;
+    weft_error error;
+    OPEN_RIG(&r, {.no_pack = true}, {0});
+    weft_session *session = open_tower(&r, (weft_session_options){0}, &error);
+    ASSERT_MADE(session);
+    weft_binding plain, packed;
+    ASSERT_OK(weft_session_binding(session, "w2", &plain, &error));
+    ASSERT_OK(weft_session_binding(session, "w7", &packed, &error));
+    assert_true(plain.layout == WEFT_FILE_LAYOUT && packed.layout != WEFT_FILE_LAYOUT);
+    ASSERT_OK(run_tower(session, 2, &error));
     weft_session_free(session);
     close_rig(&r);
-    return status;
-}
-
-TEST(each_failed_device_call_is_an_error_and_leaks_nothing)
-{
-    long turn = 0;
-    do {
-        weft_error error = {0};
-        mock_fail_call(++turn);
-        start_counting_allocations();
-        weft_status status = whole_life(&error);
-        stop_counting_allocations();
-        if (mock_has_failed()) ASSERT_FAILS(status, WEFT_DEVICE_LOST, "the mock fails");
-        else ASSERT_OK(status);
-    } while (mock_has_failed());
-    mock_fail_call(0);
-    REQUIRE(turn > 50);
-}
-
-TEST(each_failed_allocation_is_an_error_and_leaks_nothing)
-{
-    fail_each_allocation(whole_life);
 }
 
 int main(void)
@@ -151,8 +149,8 @@ int main(void)
         cmocka_unit_test(a_reader_fills_weights_that_span_buffers),
         cmocka_unit_test(progress_can_cancel_a_load),
         cmocka_unit_test(a_run_can_be_cancelled_at_each_launch_and_the_next_is_whole),
-        cmocka_unit_test(each_failed_device_call_is_an_error_and_leaks_nothing),
-        cmocka_unit_test(each_failed_allocation_is_an_error_and_leaks_nothing),
+        cmocka_unit_test(a_reader_that_fails_without_a_word_is_named),
+        cmocka_unit_test(a_device_that_cannot_pack_gets_the_layout_of_the_file),
     };
     return cmocka_run_group_tests(tests, register_mocks, NULL);
 }
