@@ -24,16 +24,22 @@ typedef struct weft_shape {
     weft_dim dims[WEFT_MAX_RANK];
 } weft_shape;
 
-#define WEFT_SHAPE(...) ((weft_shape){(int)(sizeof((weft_dim[]){__VA_ARGS__}) / sizeof(weft_dim)), {__VA_ARGS__}})
-#define WEFT_SCALAR_SHAPE ((weft_shape){0, {{0, 0}}})
-
 /* A tensor in a graph. All zeros is no value: what a failed builder returns, and what stands for an absent operand. */
 typedef struct weft_value {
     uint32_t node;
     uint32_t graph;
 } weft_value;
 
+#ifndef __cplusplus
+#define WEFT_SHAPE(...) ((weft_shape){(int)(sizeof((weft_dim[]){__VA_ARGS__}) / sizeof(weft_dim)), {__VA_ARGS__}})
+#define WEFT_SCALAR_SHAPE ((weft_shape){0, {{0, 0}}})
 #define WEFT_NO_VALUE ((weft_value){0, 0})
+#else
+extern "C++" template <int rank> char (&weft_rank_of(const weft_dim (&)[rank]))[rank]; /* only for sizeof */
+#define WEFT_SHAPE(...) (weft_shape{sizeof weft_rank_of({__VA_ARGS__}), {__VA_ARGS__}})
+#define WEFT_SCALAR_SHAPE (weft_shape{})
+#define WEFT_NO_VALUE (weft_value{})
+#endif
 
 /* NULL if memory is short. Freeing a graph leaves its plans usable, and accepts NULL. */
 WEFT_API weft_graph *weft_graph_new(void);

@@ -77,9 +77,13 @@ typedef struct weft_tensors {
     size_t count;
 } weft_tensors;
 
+#ifndef __cplusplus
 #define WEFT_TENSORS(...)                                                                                              \
     ((weft_tensors){(weft_tensor[]){__VA_ARGS__}, sizeof((weft_tensor[]){__VA_ARGS__}) / sizeof(weft_tensor)})
 #define WEFT_NO_TENSORS ((weft_tensors){NULL, 0})
+#else /* where an unnamed array ends with its statement, so name one: weft_tensors{items, 2} */
+#define WEFT_NO_TENSORS (weft_tensors{})
+#endif
 
 /* The bytes that the type and shape call for. WEFT_INVALID for an unknown type, a bad rank, a negative size, a last
  * axis that is not whole blocks, or a size that overflows. */
