@@ -133,6 +133,12 @@ static const char *lasting_source(const weft_plan *plan, const weft_variant *var
     return NULL;
 }
 
+/* A step's time is a driver's word, or a worker's, which may be no number. */
+static double plausible(double seconds)
+{
+    return seconds >= 0 && seconds < 1e9 ? seconds : 0;
+}
+
 static void report_steps(const weft_session *session, const weft_variant *variant, size_t stage, weft_ticket number)
 {
     const weft_trace *trace = session->trace;
@@ -144,7 +150,7 @@ static void report_steps(const weft_session *session, const weft_variant *varian
             .kind = WEFT_EVENT_STEP,
             .run = number,
             .start = start,
-            .seconds = trace->step_seconds[i],
+            .seconds = plausible(trace->step_seconds[i]),
             .device = split->stage.device->info.name,
             .port = lasting_source(session->plan, variant, split, step),
             .node = variant->step_values.items[i],

@@ -80,7 +80,9 @@ static weft_status compute(mock *self, mock_job *job)
     weft_launch arguments = *job->launch;
     memset(reach(self, arguments.workspace, ASKED_WORKSPACE), POISON, ASKED_WORKSPACE);
     arguments.workspace = (weft_address){&(cpu_memory){.data = self->workspace}, 0};
-    return CPU->launch(self->cpu, job->program, &arguments, NULL, &job->error);
+    weft_status status = CPU->launch(self->cpu, job->program, &arguments, NULL, &job->error);
+    if (arguments.step_seconds && self->traits.step_seconds != 0) *arguments.step_seconds = self->traits.step_seconds;
+    return status;
 }
 
 static void perform(mock *self, mock_job *job)

@@ -16,14 +16,15 @@ typedef struct mock_traits {
     uint64_t memory;
     uint64_t largest_buffer;
     uint64_t alignment;
-    uint64_t lacks; /* a bit for each op */
-    bool eager;     /* otherwise work starts only when it is awaited, so that a missing wait always shows */
-    bool no_aside;  /* write_aside is left out */
-    bool remote;    /* its kind */
-    bool peers;     /* otherwise copy_from_peer declines */
-    bool imports;   /* it can wrap the host's memory */
-    bool shared;    /* by threads, so one may free memory while another's work is queued */
-    bool no_pack;   /* pack and unpack are left out, though it still names layouts */
+    uint64_t lacks;      /* a bit for each op */
+    double step_seconds; /* if not 0, what it tells of the time of a launch's first step */
+    bool eager;          /* otherwise work starts only when it is awaited, so that a missing wait always shows */
+    bool no_aside;       /* write_aside is left out */
+    bool remote;         /* its kind */
+    bool peers;          /* otherwise copy_from_peer declines */
+    bool imports;        /* it can wrap the host's memory */
+    bool shared;         /* by threads, so one may free memory while another's work is queued */
+    bool no_pack;        /* pack and unpack are left out, though it still names layouts */
 } mock_traits;
 
 typedef struct mock_counts {

@@ -3,6 +3,8 @@
 
 #include "base/error.h"
 
+#include <math.h>
+
 static const mock_traits pair[] = {{.largest_buffer = 2 * WEIGHT_BYTES + 100},
                                    {.lacks = LACKS(FUSED_LINEAR), .eager = true}};
 
@@ -143,6 +145,29 @@ TEST(a_device_that_cannot_pack_gets_the_layout_of_the_file)
     close_rig(&r);
 }
 
+static void expect_sane_times(void *user, const weft_event *event)
+{
+    REQUIRE(isfinite(event->start) && event->seconds >= 0 && event->seconds < 1e6);
+    *(int *)user += event->kind == WEFT_EVENT_STEP;
+}
+
+TEST(a_trace_drops_a_time_that_cannot_be)
+{
+    const double told[] = {NAN, INFINITY, -1, 1e300};
+    for (size_t i = 0; i < sizeof told / sizeof *told; i++) {
+        rig r;
+        weft_error error;
+        int steps = 0;
+        OPEN_RIG(&r, {.step_seconds = told[i]}, {0});
+        weft_session *session = open_tower(&r, (weft_session_options){.tracer = {expect_sane_times, &steps}}, &error);
+        ASSERT_MADE(session);
+        ASSERT_OK(run_tower(session, 1, &error));
+        assert_true(steps > LAYERS);
+        weft_session_free(session);
+        close_rig(&r);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -151,6 +176,7 @@ int main(void)
         cmocka_unit_test(a_run_can_be_cancelled_at_each_launch_and_the_next_is_whole),
         cmocka_unit_test(a_reader_that_fails_without_a_word_is_named),
         cmocka_unit_test(a_device_that_cannot_pack_gets_the_layout_of_the_file),
+        cmocka_unit_test(a_trace_drops_a_time_that_cannot_be),
     };
     return cmocka_run_group_tests(tests, register_mocks, NULL);
 }
