@@ -21,6 +21,7 @@
 
 #ifdef __ELF__
 #include <link.h>
+#include <sys/auxv.h>
 #endif
 
 #define VARIABLE "WEFT_PLUGIN_PATH"
@@ -29,12 +30,26 @@
 
 static char library_folder[PATH_MAX];
 
+/* Of a library that is linked into the program, the loader knows only argv[0]. Whoever starts a setuid program chooses
+ * that. */
+static bool is_name_trusted(const Dl_info *library)
+{
+#ifdef __ELF__
+    Dl_info program;
+    const void *headers = (const void *)getauxval(AT_PHDR); /* NOLINT(performance-no-int-to-ptr) */
+    return !getauxval(AT_SECURE) || (dladdr(headers, &program) && program.dli_fbase != library->dli_fbase);
+#else
+    (void)library;
+    return !issetugid();
+#endif
+}
+
 /* The loader may know this library by a relative path, which is right only until the program changes its folder. */
 __attribute__((constructor)) static void find_library_folder(void)
 {
     Dl_info library;
     bool found = dladdr(library_folder, &library) && library.dli_fname && strchr(library.dli_fname, '/') &&
-                 realpath(library.dli_fname, library_folder);
+                 is_name_trusted(&library) && realpath(library.dli_fname, library_folder);
     char *end = found ? strrchr(library_folder, '/') : library_folder;
     *end = '\0';
 }
@@ -166,5 +181,7 @@ void weft_load_plugins(void)
     char path[PATH_MAX + sizeof WEFT_REMOTE_LIBRARY];
     weft_error error;
     snprintf(path, sizeof path, "%s/" WEFT_REMOTE_LIBRARY, library_folder);
-    if (load_plugin(path, NULL, &error) != WEFT_OK) weft_registry_skip("rpc", path, &error);
+    weft_status status = *library_folder ? load_plugin(path, NULL, &error)
+                                         : WEFT_FAIL(&error, WEFT_NOT_FOUND, "the folder that holds weft is unknown");
+    if (status != WEFT_OK) weft_registry_skip("rpc", *library_folder ? path : NULL, &error);
 }

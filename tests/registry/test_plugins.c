@@ -4,6 +4,7 @@
 #include "base/memory.h"
 
 #include <stdio.h>
+#include <unistd.h>
 
 /* `path` is read by the shell, in the scratch folder. */
 static const printed *list_devices(const char *path)
@@ -186,6 +187,15 @@ TEST(a_plugin_may_use_the_registry_while_it_is_being_loaded)
     assert_before(list_devices("$PWD/inward")->output, "nosy:1", "plain:1");
 }
 
+TEST(a_setuid_program_that_holds_weft_does_not_look_beside_its_own_name)
+{
+    if (geteuid() != 0 || WEFT_EMULATED) SKIP("only root can give a program away, and an emulator ignores setuid");
+    ASSERT_HAS(shell("mkdir static && cp '" FIXTURES "/insider' static && static/insider")->output, "/static'");
+    const printed *said = shell("chown 65534 static/insider && chmod u+s static/insider && static/insider");
+    if (strstr(said->output, "plain")) SKIP("the scratch folder's file system ignores setuid");
+    assert_string_equal(said->output, "setuid ''\n");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -194,6 +204,7 @@ int main(void)
         cmocka_unit_test(the_working_directory_is_never_searched),
         cmocka_unit_test(a_useless_entry_is_explained_and_the_next_is_still_searched),
         cmocka_unit_test(plugins_beside_a_moved_library_are_found_after_those_of_the_path),
+        cmocka_unit_test(a_setuid_program_that_holds_weft_does_not_look_beside_its_own_name),
         cmocka_unit_test(a_faulty_plugin_is_skipped_with_its_reason),
         cmocka_unit_test(a_file_that_cannot_be_loaded_is_skipped_with_its_reason),
         cmocka_unit_test(of_two_drivers_with_one_name_the_first_is_used),
