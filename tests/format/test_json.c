@@ -4,8 +4,8 @@
 #include "support/scratch.h"
 #include "support/test.h"
 
+#include <errno.h>
 #include <float.h>
-#include <unistd.h>
 
 static json_t *read_bytes(const void *data, size_t bytes)
 {
@@ -79,24 +79,61 @@ TEST(errors_name_the_file_and_the_place_or_what_it_is)
         {"{\"a\":\"\1\"}", "bad.json: bad JSON at line 1"},
         {"{\"a\":NaNs}", "bad JSON"},
         {"[1]", "an array, where an object should be"},
-        {"{\"\\ufdd0\":1,\"\\u0000\":2}", "NUL byte in object key"},
+        {"{\"\\uFdD0\":1,\"\\u0000\":2}", "NUL byte in object key"},
     };
     weft_error error;
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++)
         ASSERT_FAILS(try_json(scratch_write_text("bad.json", cases[i][0]), &error), WEFT_CORRUPT, cases[i][1]);
     for (size_t length = 1; length < strlen(with_zeros); length++)
         ASSERT_FAILS(try_json(scratch_write("cut.json", with_zeros, length), &error), WEFT_CORRUPT, "cut.json: ");
-    static char deep[100000] = "{\"a\":";
-    memset(deep + 5, '[', sizeof deep - 6);
-    ASSERT_FAILS(try_json(scratch_write_text("deep.json", deep), &error), WEFT_CORRUPT, "depth");
-    assert_int_equal(truncate(scratch_path("deep.json"), (256 << 20) + 1), 0);
-    ASSERT_FAILS(try_json(scratch_path("deep.json"), &error), WEFT_UNSUPPORTED, "over the limit of 256 MiB");
     ASSERT_FAILS(try_json(scratch_path("absent.json"), &error), WEFT_NOT_FOUND, "absent.json");
 }
 
 TEST(lack_of_memory_is_an_error)
 {
     fail_each_allocation_saying(try_json, scratch_write_text("zeros.json", with_zeros), "zeros.json: out of memory");
+}
+
+TEST(an_array_is_read_where_one_is_asked_for)
+{
+    weft_error error;
+    json_t *array = NULL;
+    ASSERT_OK(weft_json_read_any("\xef\xbb\xbf[NaN, 2]", 11, &array, &error));
+    assert_int_equal(json_integer_value(json_array_get(array, 1)), 2);
+    json_decref(array);
+}
+
+static long made, failing, held;
+
+static void *allocate_or_fail(size_t bytes)
+{
+    if (++made == failing) {
+        errno = ENOMEM;
+        return NULL;
+    }
+    held++;
+    return malloc(bytes);
+}
+
+static void release(void *memory)
+{
+    held--;
+    free(memory);
+}
+
+/* Its tokens are short. For long ones, test_limits.c caps the memory itself. */
+TEST(lack_of_memory_within_jansson_is_not_called_bad_json)
+{
+    const char *path = scratch_write_text("short.json", "{\"a\":[{\"\\u0000\":\"b\"},1.5,NaN]}");
+    json_set_alloc_funcs(allocate_or_fail, release);
+    for (failing = 1; failing == 1 || made >= failing - 1; failing++) {
+        weft_error error;
+        made = 0;
+        if (try_json(path, &error) != WEFT_OK) ASSERT_ERROR(WEFT_NO_MEMORY, "short.json: out of memory");
+        assert_int_equal(held, 0);
+    }
+    json_set_alloc_funcs(malloc, free);
+    REQUIRE(failing > 20);
 }
 
 int main(void)
@@ -107,6 +144,8 @@ int main(void)
         cmocka_unit_test(keys_may_hold_zero_bytes_and_keep_their_order),
         cmocka_unit_test(errors_name_the_file_and_the_place_or_what_it_is),
         cmocka_unit_test(lack_of_memory_is_an_error),
+        cmocka_unit_test(an_array_is_read_where_one_is_asked_for),
+        cmocka_unit_test(lack_of_memory_within_jansson_is_not_called_bad_json),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

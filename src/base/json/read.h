@@ -15,6 +15,9 @@ weft_status weft_json_read_file(const char *path, json_t **object, weft_error *e
 /* The same for bytes in memory. Errors name no file. */
 weft_status weft_json_read(const void *data, size_t bytes, json_t **object, weft_error *error);
 
+/* weft_json_read, but it takes an array too. */
+weft_status weft_json_read_any(const void *data, size_t bytes, json_t **value, weft_error *error);
+
 /* Takes nothing beyond JSON, and refuses duplicate keys and zero bytes. Errors name no file. */
 weft_status weft_json_read_strict(const void *data, size_t bytes, json_t **object, weft_error *error);
 
