@@ -50,10 +50,13 @@ typedef struct weft_gguf_metadata {
     size_t count;
 } weft_gguf_metadata;
 
-/* Values to write, which live as long as the enclosing block: WEFT_GGUF_SCALAR(WEFT_GGUF_U32, uint32_t, 4096). */
+/* Values to write, which live as long as the enclosing block: WEFT_GGUF_SCALAR(WEFT_GGUF_U32, uint32_t, 4096).
+ * C++ has no such values, and fills a weft_gguf_value itself. */
+#ifndef __cplusplus
 #define WEFT_GGUF_SCALAR(type, c_type, number) ((weft_gguf_value){type, false, 1, &(c_type){number}})
 #define WEFT_GGUF_TEXT(text, length) ((weft_gguf_value){WEFT_GGUF_STRING, false, 1, &(weft_gguf_string){text, length}})
 #define WEFT_GGUF_ITEMS(type, items, count) ((weft_gguf_value){type, true, count, items})
+#endif
 
 /* "u8", "string" and so on, in static storage. NULL for a number that is no type. */
 WEFT_API const char *weft_gguf_type_name(weft_gguf_type type);

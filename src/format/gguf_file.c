@@ -28,11 +28,15 @@ static weft_gguf *open_bytes(weft_mapping mapping, const void *data, size_t byte
     return NULL;
 }
 
+weft_gguf *weft_gguf_open_mapping(weft_mapping mapping, const char *path, weft_error *error)
+{
+    return open_bytes(mapping, mapping.data, mapping.bytes, path, NULL, error);
+}
+
 weft_gguf *weft_gguf_open(const char *path, weft_error *error)
 {
     weft_mapping mapping;
-    if (weft_mapping_open(&mapping, path, error) != WEFT_OK) return NULL;
-    return open_bytes(mapping, mapping.data, mapping.bytes, path, NULL, error);
+    return weft_mapping_open(&mapping, path, error) == WEFT_OK ? weft_gguf_open_mapping(mapping, path, error) : NULL;
 }
 
 weft_gguf *weft_gguf_open_memory(const void *data, size_t bytes, const char *name, weft_error *error)
@@ -221,6 +225,6 @@ weft_status weft_gguf_read_tensor(const weft_gguf *gguf, const weft_tensor *tens
     size_t shard = gguf->later_shards.count;
     while (shard && !weft_mapping_holds(&gguf->later_shards.items[shard - 1], tensor->data, tensor->bytes)) shard--;
     const weft_mapping *mapping = shard ? &gguf->later_shards.items[shard - 1] : &gguf->mapping;
-    weft_status status = weft_read_mapped_tensor(mapping, 1, tensor, offset, data, bytes, error);
+    weft_status status = weft_read_mapped_tensor(mapping, tensor, offset, data, bytes, error);
     return weft_prefix_error(error, status, "%s", gguf->info.paths[shard]);
 }

@@ -18,6 +18,9 @@ struct weft_gguf {
     WEFT_ARRAY(weft_mapping) later_shards;
 };
 
+/* weft_gguf_open for a file that is mapped already. It takes over the mapping, also when it fails. */
+weft_gguf *weft_gguf_open_mapping(weft_mapping mapping, const char *path, weft_error *error);
+
 /* Fills a file that has only its mapping. With `offsets`, as for weft_gguf_open_header. Errors name no file. */
 weft_status weft_gguf_parse(weft_gguf *gguf, const void *data, size_t bytes, const uint64_t **offsets,
                             weft_error *error);

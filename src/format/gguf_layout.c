@@ -94,6 +94,9 @@ weft_status weft_gguf_alignment(weft_gguf_metadata metadata, uint32_t *alignment
         *alignment = *(const uint32_t *)value->items;
         if (!*alignment || *alignment & (*alignment - 1))
             return WEFT_FAIL(error, WEFT_INVALID, "general.alignment is %u, which is no power of two", *alignment);
+        if (*alignment > WEFT_GGUF_MOST_ALIGNMENT)
+            return WEFT_FAIL(error, WEFT_INVALID, "general.alignment is %u, over the limit of %d MiB", *alignment,
+                             WEFT_GGUF_MOST_ALIGNMENT >> 20);
     }
     return WEFT_OK;
 }

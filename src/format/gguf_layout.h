@@ -14,8 +14,9 @@
 
 enum {
     WEFT_GGUF_MOST_HEADER_BYTES = 256 << 20,
-    WEFT_GGUF_MOST_RECORDS = 1 << 20, /* of tensors, of entries, and of arrays inside arrays */
+    WEFT_GGUF_MOST_RECORDS = 1 << 20, /* of tensors in all shards, of entries, and of arrays inside arrays */
     WEFT_GGUF_MOST_DEPTH = 8,
+    WEFT_GGUF_MOST_ALIGNMENT = 16 << 20, /* a tiny file can ask for it, and its copy would be padded to it */
 };
 
 /* The bytes of a number or a flag, in the file and in memory. Zero for anything else. */
@@ -24,7 +25,7 @@ size_t weft_gguf_number_bytes(weft_gguf_type type);
 /* weft_tensor_bytes for any type of GGUF's. WEFT_UNSUPPORTED if the type's size is unknown. */
 weft_status weft_gguf_tensor_bytes(const weft_tensor *tensor, size_t *bytes, weft_error *error);
 
-/* The alignment that the entries ask for. WEFT_INVALID unless it is a u32 and a power of two. */
+/* The alignment that the entries ask for. WEFT_INVALID unless it is a u32 and a power of two within the limit. */
 weft_status weft_gguf_alignment(weft_gguf_metadata metadata, uint32_t *alignment, weft_error *error);
 
 #endif

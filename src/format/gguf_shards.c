@@ -63,6 +63,9 @@ static weft_status absorb(weft_gguf *whole, weft_gguf *shard, const char **path,
 {
     *path = weft_hold(&whole->holdings, weft_copy_string(shard->info.path, error), error);
     if (!*path) return WEFT_NO_MEMORY;
+    if (whole->tensors.count + shard->tensors.count > WEFT_GGUF_MOST_RECORDS)
+        return WEFT_FAIL(error, WEFT_CORRUPT, "%s: the shards' tensors are over the limit of %d", *path,
+                         WEFT_GGUF_MOST_RECORDS);
     WEFT_TRY(WEFT_APPEND(whole->later_shards, shard->mapping, error));
     shard->mapping = (weft_mapping){0};
     whole->info.file_bytes += shard->info.file_bytes;
@@ -126,9 +129,14 @@ static weft_status join(weft_gguf **opened, const char *path, weft_error *error)
 
 weft_gguf *weft_gguf_open_shards(const char *path, weft_error *error)
 {
-    weft_error unread;
     weft_gguf *gguf = weft_gguf_open(path, error);
-    if (!gguf || join(&gguf, path, error ? error : &unread) == WEFT_OK) return gguf;
+    if (!gguf) return NULL;
+    weft_error cause = {0};
+    weft_status status = join(&gguf, path, &cause);
+    if (status == WEFT_OK) return gguf;
+    /* Every other failure names its shard. */
+    if (status == WEFT_NO_MEMORY) weft_prefix_error(&cause, status, "%s", path);
+    if (error) *error = cause;
     weft_gguf_close(gguf);
     return NULL;
 }

@@ -17,9 +17,9 @@ struct weft_gguf_writer {
     uint64_t inner_arrays;
     size_t *tensor_bytes;
     size_t tensor_count;
-    size_t current; /* the first tensor that is not complete */
-    size_t written; /* of that one */
-    bool overfilled;
+    size_t current;     /* the first tensor that is not complete */
+    size_t written;     /* of that one */
+    const char *misuse; /* the caller's first mistake, which sticks */
 };
 
 /* A failure to write sticks to the file, and is reported after the header. */
@@ -127,6 +127,8 @@ static weft_status enter_name(weft_map *seen, const char *kind, const char *name
 
 static weft_status check_names(weft_gguf_metadata metadata, weft_tensors tensors, weft_error *error)
 {
+    if ((metadata.count && !metadata.items) || (tensors.count && !tensors.items))
+        return WEFT_FAIL(error, WEFT_INVALID, "a list of keys or tensors has a count, but is NULL");
     if (metadata.count > WEFT_GGUF_MOST_RECORDS || tensors.count > WEFT_GGUF_MOST_RECORDS)
         return WEFT_FAIL(error, WEFT_INVALID, "the keys or the tensors are over the limit of %d",
                          WEFT_GGUF_MOST_RECORDS);
@@ -210,17 +212,18 @@ weft_gguf_writer *weft_gguf_writer_new(const char *path, weft_gguf_metadata meta
     return NULL;
 }
 
-static weft_status fail_overfilled(const weft_gguf_writer *writer, weft_error *error)
+static weft_status note_misuse(weft_gguf_writer *writer, const char *misuse, weft_error *error)
 {
-    return WEFT_FAIL(error, WEFT_INVALID, "%s: more bytes were given than the tensors hold", writer->path);
+    if (!writer->misuse) writer->misuse = misuse;
+    return writer->misuse ? WEFT_FAIL(error, WEFT_INVALID, "%s: %s", writer->path, writer->misuse) : WEFT_OK;
 }
 
 weft_status weft_gguf_writer_append(weft_gguf_writer *writer, const void *data, size_t bytes, weft_error *error)
 {
-    if (bytes && !data) return WEFT_FAIL(error, WEFT_INVALID, "%s: the data to write is NULL", writer->path);
+    if (bytes && !data) return note_misuse(writer, "the data to write is NULL", error);
     for (size_t done = 0; done < bytes;) {
-        writer->overfilled = writer->current == writer->tensor_count;
-        if (writer->overfilled) return fail_overfilled(writer, error);
+        if (writer->current == writer->tensor_count)
+            return note_misuse(writer, "more bytes were given than the tensors hold", error);
         size_t missing = writer->tensor_bytes[writer->current] - writer->written;
         size_t part = bytes - done < missing ? bytes - done : missing;
         WEFT_TRY(weft_atomic_file_write(writer->file, (const char *)data + done, part, error));
@@ -234,7 +237,7 @@ weft_status weft_gguf_writer_finish(weft_gguf_writer *writer, weft_error *error)
 {
     /* If a write failed, that is why bytes are missing. */
     WEFT_TRY(weft_atomic_file_write(writer->file, NULL, 0, error));
-    if (writer->overfilled) return fail_overfilled(writer, error);
+    WEFT_TRY(note_misuse(writer, NULL, error));
     if (writer->current < writer->tensor_count)
         return WEFT_FAIL(error, WEFT_INVALID, "%s: tensor %zu of %zu was given %zu of its %zu bytes", writer->path,
                          writer->current + 1, writer->tensor_count, writer->written,

@@ -7,16 +7,15 @@
 
 #include <weft/tensor.h>
 
-/* The tensor lies in one of `count` mappings. Errors name no file. */
-static inline weft_status weft_read_mapped_tensor(const weft_mapping *mappings, size_t count, const weft_tensor *tensor,
+/* Errors name no file. */
+static inline weft_status weft_read_mapped_tensor(const weft_mapping *mapping, const weft_tensor *tensor,
                                                   uint64_t offset, void *data, uint64_t bytes, weft_error *error)
 {
     if (offset > tensor->bytes || bytes > tensor->bytes - offset)
         return WEFT_FAIL(error, WEFT_INVALID, "a read goes past the end of a tensor of %zu bytes", tensor->bytes);
-    for (size_t i = 0; i < count; i++)
-        if (weft_mapping_holds(&mappings[i], tensor->data, tensor->bytes))
-            return weft_mapping_read(&mappings[i], (const char *)tensor->data + offset, data, bytes, error);
-    return WEFT_FAIL(error, WEFT_INVALID, "the tensor to read is not mapped from this file");
+    if (!weft_mapping_holds(mapping, tensor->data, tensor->bytes))
+        return WEFT_FAIL(error, WEFT_INVALID, "the tensor to read is not mapped from this file");
+    return weft_mapping_read(mapping, (const char *)tensor->data + offset, data, bytes, error);
 }
 
 #endif

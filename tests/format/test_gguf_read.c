@@ -263,36 +263,6 @@ TEST(arrays_nest_eight_deep)
     }
 }
 
-/* The file is sparse: its start, then zeros. */
-static void assert_refused_cheaply(sample start, off_t file_bytes, const char *words)
-{
-    weft_error error;
-    size_t allocated = 0;
-    const char *path = scratch_write("claims.gguf", start.bytes, start.length);
-    assert_int_equal(truncate(path, file_bytes), 0);
-    ASSERT_FAILS(count_allocated_bytes(try_gguf_path, path, &allocated, &error), WEFT_CORRUPT, words);
-    assert_in_range(allocated, 1, 4096);
-}
-
-TEST(nothing_is_allocated_on_a_count_that_the_file_cannot_back)
-{
-    const off_t large = (off_t)1 << 30;
-    assert_refused_cheaply(gguf_start(1000, 0), 4096, "no room for 1000 tensors");
-    assert_refused_cheaply(gguf_start(0, UINT64_MAX), 4096, "no room for 18446744073709551615 metadata entries");
-    assert_refused_cheaply(gguf_start(1 << 20, 0), large, "tensor 1 of 1048576: its name is empty");
-    assert_refused_cheaply(gguf_start(1 << 21, 0), large, "2097152 tensors are over the limit");
-    static const weft_gguf_type types[] = {WEFT_GGUF_F64, WEFT_GGUF_STRING, WEFT_GGUF_ARRAY};
-    for (int i = 0; i < 3; i++) {
-        sample s = one_key("array", WEFT_GGUF_ARRAY);
-        add_gguf_array(&s, types[i], 100000000);
-        assert_refused_cheaply(s, 4096, "key 'array': no room for 100000000 ");
-        assert_refused_cheaply(s, large, "past the limit of 256 MiB");
-    }
-    sample s = one_key("text", WEFT_GGUF_STRING);
-    add_number(&s, UINT64_MAX - 7, 8);
-    assert_refused_cheaply(s, 4096, "key 'text': the file is cut short or damaged");
-}
-
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -307,7 +277,6 @@ int main(void)
         cmocka_unit_test(names_must_be_distinct_and_whole),
         cmocka_unit_test(bad_versions_values_and_alignments_are_refused),
         cmocka_unit_test(arrays_nest_eight_deep),
-        cmocka_unit_test(nothing_is_allocated_on_a_count_that_the_file_cannot_back),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -98,6 +98,16 @@ TEST(what_could_not_be_read_is_not_written)
     assert_refused(ENTRY("k", WEFT_GGUF_TEXT("", SIZE_MAX)), WEFT_NO_TENSORS, "limit of 256 MiB");
     assert_refused(ENTRY("general.alignment", text), WEFT_NO_TENSORS, "not a u32");
     assert_refused(NO_METADATA, WEFT_TENSORS(MATRIX("w"), MATRIX("w")), "tensor 'w' appears twice");
+    assert_refused(ENTRY("general.alignment", WEFT_GGUF_SCALAR(WEFT_GGUF_U32, uint32_t, 1U << 31)), WEFT_NO_TENSORS,
+                   "limit of 16 MiB");
+    assert_refused(ENTRY("k", WEFT_GGUF_ITEMS(WEFT_GGUF_F64, numbers, SIZE_MAX / 4)), WEFT_NO_TENSORS,
+                   "items are over the limit");
+    weft_tensor vast = {"a", WEFT_F32, 1, {INT64_C(1) << 60}, .data = NULL}, other = vast;
+    other.name = "b";
+    assert_refused(NO_METADATA, WEFT_TENSORS(vast, other), "tensor 'b': the file's size overflows");
+    assert_refused(NO_METADATA, (weft_tensors){NULL, 1}, "has a count, but is NULL");
+    assert_refused(NO_METADATA, (weft_tensors){(weft_tensor[]){MATRIX("w")}, (1 << 20) + 1},
+                   "over the limit of 1048576");
     assert_refused(NO_METADATA, WEFT_TENSORS(MATRIX("")), "tensor 1 has no name");
     assert_refused(NO_METADATA, WEFT_TENSORS({"w", WEFT_Q8_0, 1, {5}, .data = numbers}), "tensor 'w': rows of 5");
     assert_refused(NO_METADATA, WEFT_TENSORS({"w", WEFT_F32, 1, {7}, numbers, .bytes = 24}), "calls for 28");
@@ -114,6 +124,11 @@ TEST(a_writer_given_too_few_or_too_many_bytes_leaves_no_file)
     ASSERT_FAILS(weft_gguf_writer_finish(writer, &error), WEFT_INVALID, "given 20 of its 24 bytes");
     ASSERT_FAILS(weft_gguf_writer_append(writer, numbers, 5, &error), WEFT_INVALID, "more bytes");
     ASSERT_FAILS(weft_gguf_writer_finish(writer, &error), WEFT_INVALID, "more bytes");
+    weft_gguf_writer_free(writer);
+    writer = weft_gguf_writer_new(scratch_path("steps/out.gguf"), NO_METADATA, tensors, &error);
+    ASSERT_FAILS(weft_gguf_writer_append(writer, NULL, 4, &error), WEFT_INVALID, "is NULL");
+    ASSERT_OK(weft_gguf_writer_append(writer, numbers, 24, &error));
+    ASSERT_FAILS(weft_gguf_writer_finish(writer, &error), WEFT_INVALID, "is NULL");
     weft_gguf_writer_free(writer);
     assert_int_equal(scratch_count("steps"), 0);
 }

@@ -3,6 +3,8 @@
 
 #include <weft/npy.h>
 
+#include <stdio.h>
+
 static float numbers[6] = {1, 2, 3, 4, 5, 6};
 
 #define HEADER(descr, shape) "{'descr': " descr ", 'fortran_order': False, 'shape': " shape ", }"
@@ -31,6 +33,24 @@ TEST(headers_may_be_spelled_and_padded_in_any_way)
         weft_npy *npy = weft_npy_open(scratch_write("spelled.npy", s.bytes, s.length), &error);
         ASSERT_MADE(npy);
         assert_is_matrix(npy, numbers);
+    }
+}
+
+TEST(narrow_integers_keep_their_sign_in_either_byte_order)
+{
+    static const struct {
+        const char *descr;
+        int32_t value;
+    } cases[] = {{"|b1", 1}, {"|i1", -2}, {"|u1", 254}, {"<i2", 0x1fe}, {">i2", -0x1ff}, {">u2", 0xfe01}};
+    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
+        weft_error error;
+        char header[80];
+        snprintf(header, sizeof header, "{'descr': '%s', 'fortran_order': False, 'shape': ()}", cases[i].descr);
+        sample s = npy_sample(header, "\xfe\1", 2);
+        weft_npy *npy = weft_npy_open_memory(s.bytes, s.length, NULL, &error);
+        ASSERT_MADE(npy);
+        REQUIRE(weft_npy_tensor(npy)->type == WEFT_I32 && *(int32_t *)weft_npy_tensor(npy)->data == cases[i].value);
+        weft_npy_close(npy);
     }
 }
 
@@ -117,6 +137,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(headers_may_be_spelled_and_padded_in_any_way),
+        cmocka_unit_test(narrow_integers_keep_their_sign_in_either_byte_order),
         cmocka_unit_test(what_cannot_be_read_is_named),
         cmocka_unit_test(a_column_major_tensor_is_written_by_rows_or_not_at_all),
         cmocka_unit_test(a_writer_takes_exactly_the_arrays_bytes),

@@ -130,8 +130,10 @@ static weft_status choose_file(const char *folder, choice *best, weft_error *err
     *best = (choice){.candidate = WEFT_COUNT(candidates)};
     DIR *listing = opendir(folder);
     if (!listing) return weft_fail_errno(error, errno, "%s", folder);
-    for (const struct dirent *entry; (entry = readdir(listing));) consider(best, entry->d_name);
+    for (const struct dirent *entry; (errno = 0, entry = readdir(listing));) consider(best, entry->d_name);
+    int failure = errno;
     closedir(listing);
+    if (failure) return weft_fail_errno(error, failure, "%s", folder);
     if (!best->matches) return WEFT_FAIL(error, WEFT_NOT_FOUND, "%s: the folder holds no .safetensors file", folder);
     if (!candidates[best->candidate].readable)
         return WEFT_FAIL(error, WEFT_NOT_FOUND, "%s: the folder holds no .safetensors file, only others such as %s",
@@ -146,8 +148,9 @@ static weft_status choose_file(const char *folder, choice *best, weft_error *err
 
 static weft_status add_path(weft_safetensors *set, const char *path, weft_error *error)
 {
-    struct stat facts;
-    if (stat(path, &facts) != 0 || !S_ISDIR(facts.st_mode)) return add_file(set, path, error);
+    struct stat facts = {0};
+    if (*path && stat(path, &facts) != 0) return weft_fail_errno(error, errno, "%s", path);
+    if (!S_ISDIR(facts.st_mode)) return add_file(set, path, error);
     choice best;
     WEFT_TRY(choose_file(path, &best, error));
     char *file = weft_format_string(error, "%s%s%s", path, path[strlen(path) - 1] == '/' ? "" : "/", best.name);
@@ -235,7 +238,12 @@ const weft_tensor *weft_safetensors_find(const weft_safetensors *safetensors, co
 weft_status weft_safetensors_read_tensor(const weft_safetensors *safetensors, const weft_tensor *tensor,
                                          uint64_t offset, void *data, uint64_t bytes, weft_error *error)
 {
-    weft_status status = weft_read_mapped_tensor(safetensors->mappings.items, safetensors->mappings.count, tensor,
-                                                 offset, data, bytes, error);
-    return weft_prefix_error(error, status, "%s", safetensors->info.path);
+    const weft_mapping *mappings = safetensors->mappings.items;
+    size_t count = safetensors->mappings.count, shard = 0;
+    while (shard < count && !weft_mapping_holds(&mappings[shard], tensor->data, tensor->bytes)) shard++;
+    /* An index has a path before the shards', but no mapping. */
+    const char *path =
+        shard < count ? safetensors->paths.items[safetensors->paths.count - count + shard] : safetensors->info.path;
+    const weft_mapping *mapping = shard < count ? &mappings[shard] : &(weft_mapping){0};
+    return weft_prefix_error(error, weft_read_mapped_tensor(mapping, tensor, offset, data, bytes, error), "%s", path);
 }
