@@ -16,7 +16,10 @@
 #define WEFT_KEY_EXTERNAL "weft.external.fingerprint"
 
 /* The version and the checksum are the first two entries, so they lie at fixed places. */
-enum { WEFT_VERSION_KEY_OFFSET = 32, WEFT_CHECKSUM_OFFSET = 77, WEFT_ARCHIVE_ALIGNMENT = 64 };
+enum { WEFT_VERSION_KEY_OFFSET = 32, WEFT_VERSION_OFFSET = 48, WEFT_CHECKSUM_OFFSET = 77, WEFT_ARCHIVE_ALIGNMENT = 64 };
+
+/* A node takes a hundred times the memory of its encoding, and defaults cost a plan each. */
+enum { WEFT_MOST_GRAPH_BYTES = 16 << 20, WEFT_MOST_DEFAULTS = 1024 };
 
 /* The numbers by which an external file is known again. */
 enum { WEFT_EXTERNAL_BYTES, WEFT_EXTERNAL_HEADER, WEFT_EXTERNAL_DATA, WEFT_FINGERPRINT_LENGTH };
@@ -36,6 +39,9 @@ bool weft_is_format_key(const char *key);
 /* A required entry that is an array of that type, or with a `count` of 1, a scalar. A `count` of 0 is any. */
 weft_status weft_format_entry(const weft_gguf *file, const char *key, weft_gguf_type type, size_t count,
                               weft_gguf_value *value, weft_error *error);
+
+/* WEFT_INVALID unless the encodings of a graph and its defaults, and the count of those, are within the limits. */
+weft_status weft_check_graph_limits(size_t all_bytes, size_t default_count, weft_error *error);
 
 /* WEFT_INVALID unless the tensor, which may be NULL, could serve the weight with some values of the symbols. */
 weft_status weft_match_weight(const weft_graph *graph, const weft_named_node *weight, const weft_tensor *tensor,

@@ -24,6 +24,16 @@ weft_status weft_format_entry(const weft_gguf *file, const char *key, weft_gguf_
     return WEFT_OK;
 }
 
+weft_status weft_check_graph_limits(size_t all_bytes, size_t default_count, weft_error *error)
+{
+    if (default_count > WEFT_MOST_DEFAULTS)
+        return WEFT_FAIL(error, WEFT_INVALID, "%zu defaults are over the limit of %d", default_count,
+                         WEFT_MOST_DEFAULTS);
+    if (all_bytes <= WEFT_MOST_GRAPH_BYTES) return WEFT_OK;
+    return WEFT_FAIL(error, WEFT_INVALID, "%zu bytes of encoded graphs are over the limit of %d MiB", all_bytes,
+                     WEFT_MOST_GRAPH_BYTES >> 20);
+}
+
 weft_status weft_match_weight(const weft_graph *graph, const weft_named_node *weight, const weft_tensor *tensor,
                               weft_error *error)
 {

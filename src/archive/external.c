@@ -41,7 +41,8 @@ static weft_status find_folder(const char *path, char folder[PATH_MAX + 1], weft
 static weft_status find_archive_folder(const char *path, char folder[PATH_MAX + 1], weft_error *error)
 {
     char real[PATH_MAX];
-    return find_folder(realpath(path, real) ? real : path, folder, error);
+    if (realpath(path, real)) return find_folder(real, folder, error);
+    return errno == ENOENT ? find_folder(path, folder, error) : weft_fail_errno(error, errno, "cannot find its folder");
 }
 
 weft_status weft_external_path(const char *archive_path, const char *external, char **relative, weft_error *error)

@@ -26,6 +26,23 @@ bool weft_is_archive(const char *path)
     return claims;
 }
 
+static weft_status check_version(uint32_t version, weft_error *error)
+{
+    if (version <= WEFT_ARCHIVE_VERSION) return WEFT_OK;
+    return WEFT_FAIL(error, WEFT_UNSUPPORTED,
+                     "version %" PRIu32 " of the .weft format is newer than this release reads (%d)", version,
+                     WEFT_ARCHIVE_VERSION);
+}
+
+/* A later version keeps only its first bytes, so its number is read before the file is parsed as GGUF. */
+static weft_status refuse_newer(const unsigned char *data, size_t bytes, const char *name, weft_error *error)
+{
+    uint32_t version = 0;
+    if (data && bytes >= WEFT_VERSION_OFFSET + sizeof version && begins_as_archive(data, bytes))
+        memcpy(&version, data + WEFT_VERSION_OFFSET, sizeof version);
+    return weft_prefix_error(error, check_version(version, error), "%s", name);
+}
+
 static weft_status read_version(weft_archive *archive, weft_error *error)
 {
     weft_gguf_value value;
@@ -35,10 +52,7 @@ static weft_status read_version(weft_archive *archive, weft_error *error)
     WEFT_TRY(weft_format_entry(archive->file, WEFT_KEY_VERSION, WEFT_GGUF_U32, 1, &value, error));
     uint32_t version = archive->info.version = *(const uint32_t *)value.items;
     if (version == 0) return WEFT_FAIL(error, WEFT_CORRUPT, "the file is damaged: its version is 0");
-    if (version <= WEFT_ARCHIVE_VERSION) return WEFT_OK;
-    return WEFT_FAIL(error, WEFT_UNSUPPORTED,
-                     "version %" PRIu32 " of the .weft format is newer than this release reads (%d)", version,
-                     WEFT_ARCHIVE_VERSION);
+    return check_version(version, error);
 }
 
 static weft_status compare_checksum(const weft_gguf *file, const char *key, uint64_t found, const char *part,
@@ -79,15 +93,19 @@ static weft_status add_defaults(weft_archive *archive, const weft_gguf_value *en
 
 static weft_status read_graphs(weft_archive *archive, weft_error *error)
 {
-    weft_gguf_value value;
-    WEFT_TRY(weft_format_entry(archive->file, WEFT_KEY_GRAPH, WEFT_GGUF_U8, 0, &value, error));
-    archive->info.graph_bytes = value.count;
-    archive->info.graph = weft_graph_decode(value.items, value.count, error);
+    weft_gguf_value graph, defaults = {0};
+    WEFT_TRY(weft_format_entry(archive->file, WEFT_KEY_GRAPH, WEFT_GGUF_U8, 0, &graph, error));
+    if (weft_gguf_find(archive->file, WEFT_KEY_DEFAULTS))
+        WEFT_TRY(weft_format_entry(archive->file, WEFT_KEY_DEFAULTS, WEFT_GGUF_ARRAY, 0, &defaults, error));
+    const weft_gguf_value *encodings = defaults.items;
+    size_t all_bytes = archive->info.graph_bytes = graph.count;
+    for (size_t i = 0; i < defaults.count; i++) all_bytes += encodings[i].count;
+    if (weft_check_graph_limits(all_bytes, defaults.count, error) != WEFT_OK) return WEFT_CORRUPT;
+
+    archive->info.graph = weft_graph_decode(graph.items, graph.count, error);
     if (!archive->info.graph) return weft_prefix_error(error, error->code, "its graph");
-    if (!weft_gguf_find(archive->file, WEFT_KEY_DEFAULTS)) return WEFT_OK;
-    WEFT_TRY(weft_format_entry(archive->file, WEFT_KEY_DEFAULTS, WEFT_GGUF_ARRAY, 0, &value, error));
-    for (size_t i = 0; i < value.count; i++) {
-        weft_status status = add_defaults(archive, (const weft_gguf_value *)value.items + i, error);
+    for (size_t i = 0; i < defaults.count; i++) {
+        weft_status status = add_defaults(archive, &encodings[i], error);
         WEFT_TRY(weft_prefix_error(error, status, "defaults %zu", i + 1));
     }
     return WEFT_OK;
@@ -101,6 +119,10 @@ static weft_status find_weights(weft_archive *archive, weft_error *error)
         if (weight->role != WEFT_ROLE_WEIGHT) continue;
         const weft_tensor *tensor = weft_gguf_find_tensor(archive->file, weight->name);
         if (!tensor && archive->external) tensor = weft_gguf_find_tensor(archive->external, weight->name);
+        if (tensor && !weft_type_describe(tensor->type))
+            return WEFT_FAIL(error, WEFT_UNSUPPORTED,
+                             "weight '%.200s': type %u is unknown; it needs a newer release of weft", weight->name,
+                             (unsigned)tensor->type);
         if (weft_match_weight(graph, weight, tensor, error) != WEFT_OK || !tensor) return WEFT_CORRUPT;
         WEFT_TRY(WEFT_APPEND(archive->weights, *tensor, error));
     }
@@ -148,13 +170,20 @@ static weft_archive *open_file(weft_gguf *file, const void *data, const weft_arc
 
 weft_archive *weft_archive_open(const char *path, const weft_archive_options *options, weft_error *error)
 {
-    weft_gguf *file = weft_gguf_open(path, error);
-    return file ? open_file(file, file->mapping.data, options, error) : NULL;
+    weft_mapping mapping;
+    if (weft_mapping_open(&mapping, path, error) != WEFT_OK) return NULL;
+    if (refuse_newer(mapping.data, mapping.bytes, path, error) != WEFT_OK) {
+        weft_mapping_close(&mapping);
+        return NULL;
+    }
+    weft_gguf *file = weft_gguf_open_mapping(mapping, path, error);
+    return file ? open_file(file, mapping.data, options, error) : NULL;
 }
 
 weft_archive *weft_archive_open_memory(const void *data, size_t bytes, const char *name,
                                        const weft_archive_options *options, weft_error *error)
 {
+    if (refuse_newer(data, bytes, name ? name : "memory", error) != WEFT_OK) return NULL;
     weft_gguf *file = weft_gguf_open_memory(data, bytes, name, error);
     return file ? open_file(file, data, options, error) : NULL;
 }

@@ -14,7 +14,9 @@
 enum { BATCH_BYTES = 1 << 20 };
 
 typedef struct draft {
+    const char *path;
     weft_save_options options;
+    size_t graph_bytes; /* of the defaults too */
     weft_gguf *external;
     weft_map weight_by_name;
     WEFT_ARRAY(weft_tensor) inside;
@@ -43,6 +45,8 @@ static weft_status encode(draft *d, const weft_graph *graph, weft_gguf_value *va
     void *encoded = weft_graph_encode(graph, &bytes, error);
     if (!encoded || !weft_hold(&d->holdings, encoded, error)) return error->code;
     *value = WEFT_GGUF_ITEMS(WEFT_GGUF_U8, encoded, bytes);
+    d->graph_bytes += bytes;
+    WEFT_TRY(weft_check_graph_limits(d->graph_bytes, d->options.default_count, error));
     weft_graph *again = weft_graph_decode(encoded, bytes, error);
     if (!again)
         return weft_prefix_error(error, error->code == WEFT_CORRUPT ? WEFT_INVALID : error->code,
@@ -68,12 +72,12 @@ static weft_status add_graphs(draft *d, const weft_graph *graph, weft_error *err
     return add_entry(d, WEFT_KEY_DEFAULTS, WEFT_GGUF_ITEMS(WEFT_GGUF_ARRAY, values, count), error);
 }
 
-static weft_status add_external(draft *d, const char *path, weft_error *error)
+static weft_status add_external(draft *d, weft_error *error)
 {
     char *relative = NULL;
     d->external = weft_gguf_open(d->options.external, error);
     if (!d->external) return weft_prefix_error(error, error->code, "its external weights");
-    WEFT_TRY(weft_external_path(path, d->options.external, &relative, error));
+    WEFT_TRY(weft_external_path(d->path, d->options.external, &relative, error));
     if (!weft_hold(&d->holdings, relative, error)) return WEFT_NO_MEMORY;
     d->external_path = (weft_gguf_string){relative, strlen(relative)};
     weft_take_fingerprint(d->external, true, d->fingerprint);
@@ -106,26 +110,32 @@ static weft_status add_weights(draft *d, const weft_graph *graph, weft_error *er
     return WEFT_OK;
 }
 
+static weft_status blame(const draft *d, const weft_tensor *tensor, weft_status status, weft_error *error)
+{
+    return weft_prefix_error(error, status, "%s: weight '%.200s'", d->path, tensor->name);
+}
+
 /* Gives a weight's bytes, as the file will hold them, to the checksum or to the writer. */
 static weft_status pour(const draft *d, const weft_tensor *tensor, weft_checksum *checksum, weft_gguf_writer *writer,
                         weft_error *error)
 {
     size_t bytes = 0;
     weft_weight_reader reader = tensor->data ? (weft_weight_reader){0} : d->options.reader;
-    WEFT_TRY(weft_tensor_bytes(tensor, &bytes, error));
-    if (!reader.read) WEFT_TRY(weft_check_data(tensor, bytes, error));
+    WEFT_TRY(blame(d, tensor, weft_tensor_bytes(tensor, &bytes, error), error));
+    if (!reader.read) WEFT_TRY(blame(d, tensor, weft_check_data(tensor, bytes, error), error));
     if (!bytes) return WEFT_OK;
     int64_t row_count = weft_tensor_row_count(tensor), row_bytes = (int64_t)bytes / row_count;
     int64_t batch = weft_min(row_count, weft_ceil_div(BATCH_BYTES, row_bytes));
     void *rows = weft_allocate((size_t)batch, (size_t)row_bytes, error);
-    weft_status status = rows ? WEFT_OK : WEFT_NO_MEMORY;
+    weft_status status = rows ? WEFT_OK : blame(d, tensor, WEFT_NO_MEMORY, error);
     for (int64_t first = 0; first < row_count && status == WEFT_OK; first += batch) {
         int64_t count = weft_min(batch, row_count - first);
         size_t length = (size_t)(count * row_bytes);
         if (reader.read) status = reader.read(reader.user, tensor, (uint64_t)(first * row_bytes), rows, length, error);
         else weft_tensor_copy_rows(tensor, first, count, tensor->type, rows);
+        if (blame(d, tensor, status, error) != WEFT_OK) break;
         if (checksum) weft_checksum_add(checksum, rows, length);
-        else if (status == WEFT_OK) status = weft_gguf_writer_append(writer, rows, length, error);
+        else status = weft_gguf_writer_append(writer, rows, length, error);
     }
     if (checksum) weft_checksum_pad(checksum, WEFT_ARCHIVE_ALIGNMENT);
     weft_free(rows);
@@ -135,14 +145,15 @@ static weft_status pour(const draft *d, const weft_tensor *tensor, weft_checksum
 static weft_status add_checksums(draft *d, weft_error *error)
 {
     weft_checksum data = weft_checksum_start();
-    for (const weft_tensor *tensor = d->inside.items; tensor && tensor < d->inside.items + d->inside.count; tensor++)
-        WEFT_TRY(weft_prefix_error(error, pour(d, tensor, &data, NULL, error), "weight '%.200s'", tensor->name));
+    for (size_t i = 0; i < d->inside.count; i++) WEFT_TRY(pour(d, &d->inside.items[i], &data, NULL, error));
     d->data_checksum = weft_checksum_value(&data);
-    return weft_gguf_header_checksum((weft_gguf_metadata){d->entries.items, d->entries.count},
-                                     (weft_tensors){d->inside.items, d->inside.count}, &d->checksum, error);
+    weft_status status =
+        weft_gguf_header_checksum((weft_gguf_metadata){d->entries.items, d->entries.count},
+                                  (weft_tensors){d->inside.items, d->inside.count}, &d->checksum, error);
+    return weft_prefix_error(error, status, "%s", d->path);
 }
 
-static weft_status prepare(draft *d, const char *path, const weft_graph *graph, weft_error *error)
+static weft_status prepare(draft *d, const weft_graph *graph, weft_error *error)
 {
     const weft_save_options *options = &d->options;
     if ((options->weights.count && !options->weights.items) || (options->metadata.count && !options->metadata.items) ||
@@ -153,18 +164,17 @@ static weft_status prepare(draft *d, const char *path, const weft_graph *graph, 
     WEFT_TRY(add_scalar(d, WEFT_KEY_DATA_CHECKSUM, WEFT_GGUF_U64, &d->data_checksum, error));
     WEFT_TRY(add_scalar(d, WEFT_KEY_ALIGNMENT, WEFT_GGUF_U32, &d->alignment, error));
     WEFT_TRY(add_graphs(d, graph, error));
-    if (options->external) WEFT_TRY(add_external(d, path, error));
+    if (options->external) WEFT_TRY(add_external(d, error));
     for (size_t i = 0; i < options->metadata.count; i++) {
         weft_gguf_entry entry = options->metadata.items[i];
         if (!entry.key || !weft_is_format_key(entry.key)) WEFT_TRY(add_entry(d, entry.key, entry.value, error));
     }
-    WEFT_TRY(add_weights(d, graph, error));
-    return add_checksums(d, error);
+    return add_weights(d, graph, error);
 }
 
-static weft_status write_file(const draft *d, const char *path, weft_error *error)
+static weft_status write_file(const draft *d, weft_error *error)
 {
-    weft_gguf_writer *writer = weft_gguf_writer_new(path, (weft_gguf_metadata){d->entries.items, d->entries.count},
+    weft_gguf_writer *writer = weft_gguf_writer_new(d->path, (weft_gguf_metadata){d->entries.items, d->entries.count},
                                                     (weft_tensors){d->inside.items, d->inside.count}, error);
     weft_status status = writer ? WEFT_OK : error->code;
     for (size_t i = 0; i < d->inside.count && status == WEFT_OK; i++)
@@ -180,10 +190,11 @@ weft_status weft_archive_save(const char *path, const weft_graph *graph, const w
     if (!path) return WEFT_FAIL(error, WEFT_INVALID, "an archive needs a path");
     weft_error unread;
     if (!error) error = &unread;
-    draft d = {.version = WEFT_ARCHIVE_VERSION, .alignment = WEFT_ARCHIVE_ALIGNMENT};
+    draft d = {.path = path, .version = WEFT_ARCHIVE_VERSION, .alignment = WEFT_ARCHIVE_ALIGNMENT};
     weft_status status = weft_read_options(&d.options, sizeof d.options, options, error);
-    if (status == WEFT_OK) status = prepare(&d, path, graph, error);
-    if (weft_prefix_error(error, status, "%s", path) == WEFT_OK) status = write_file(&d, path, error);
+    if (status == WEFT_OK) status = prepare(&d, graph, error);
+    if (weft_prefix_error(error, status, "%s", path) == WEFT_OK) status = add_checksums(&d, error);
+    if (status == WEFT_OK) status = write_file(&d, error);
     weft_gguf_close(d.external);
     weft_map_clear(&d.weight_by_name);
     weft_free(d.inside.items);

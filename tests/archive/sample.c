@@ -1,4 +1,4 @@
-/* A graph with every op of version 1. */
+/* A graph with every op up to attention. */
 #include "sample.h"
 
 #define VIEW_OF_HEADS(g, x, rows) weft_reshape(g, x, WEFT_SHAPE(rows, weft_fixed(2), weft_fixed(16)))

@@ -1,4 +1,4 @@
-/* The graph of version1/every_op.weft, which has every op of that version. It must stay as it is.
+/* The graph of version1/every_op.weft, which has the ops up to attention, and of external.weft. It must stay as it is.
  *
  * It takes F32 "x" [rows, 32] and I32 "indices" [rows], which by default count from 0. It has the symbol "kept", 4 by
  * default, and gives "y", "best" and "cache_sum". */

@@ -1,7 +1,7 @@
 /* Saving and opening .weft files, whole and damaged, with weights inside and outside. */
 #include "sample.h"
 #include "seal.h"
-#include "support/allocations.h"
+#include "support/memory_cap.h"
 #include "support/scratch.h"
 
 #include <stdio.h>
@@ -43,16 +43,10 @@ static char *sample_bytes(size_t *bytes)
     return scratch_read("sample.weft", bytes);
 }
 
-TEST(the_kept_file_of_version_1_opens_and_has_every_op)
+TEST(the_kept_files_of_version_1_open_and_run)
 {
     assert_is_the_sample(VERSION_1 "every_op.weft");
-    weft_archive *archive = weft_archive_open(VERSION_1 "every_op.weft", NULL, NULL);
-    const weft_graph *graph = weft_archive_describe(archive)->graph;
-    uint32_t seen = 0;
-    weft_node_info node;
-    for (size_t i = 1; weft_describe_node(graph, weft_graph_node(graph, i), &node); i++) seen |= 1U << node.op;
-    assert_int_equal(seen, (1U << 24) - 1);
-    weft_archive_close(archive);
+    assert_is_the_sample(VERSION_1 "external.weft");
 }
 
 TEST(saving_what_was_opened_gives_the_same_bytes)
@@ -111,6 +105,8 @@ TEST(each_fault_is_named)
     assert_refused("changed.weft", NULL, WEFT_CORRUPT, "the checksum of its graph and metadata");
     CHANGE("version\4\0\0\0\1", "version\4\0\0\0\2", false);
     assert_refused("changed.weft", NULL, WEFT_UNSUPPORTED, "version 2 of the .weft format is newer");
+    CHANGE("version\4\0\0\0\1", "version\4\0\0\0\0", true);
+    assert_refused("changed.weft", NULL, WEFT_CORRUPT, "its version is 0");
     CHANGE("\x15\0\2", "\x63\0\2", true);
     assert_refused("changed.weft", NULL, WEFT_UNSUPPORTED, "op 99 is unknown");
     CHANGE("gain", "gaim", true);
@@ -119,6 +115,11 @@ TEST(each_fault_is_named)
     assert_refused("changed.weft", NULL, WEFT_CORRUPT, "defaults 1: 'symbol:kelp'");
     CHANGE("weft.graph", "weft.grape", true);
     assert_refused("changed.weft", NULL, WEFT_CORRUPT, "'weft.graph' is missing");
+
+    size_t bytes = 0;
+    free(sample_bytes(&bytes));
+    REQUIRE(truncate(scratch_path("sample.weft"), (off_t)bytes + 1) == 0);
+    assert_refused("sample.weft", NULL, WEFT_CORRUPT, "it cannot end at");
 
     REQUIRE(weft_gguf_write(scratch_path("plain"), (weft_gguf_metadata){0}, sample_weights(), NULL) == WEFT_OK);
     assert_refused("plain", NULL, WEFT_CORRUPT, "a GGUF file with no graph");
@@ -147,6 +148,11 @@ TEST(external_weights_are_found_and_checked)
     assert_is_the_sample(scratch_path("link.weft"));
     ASSERT_FAILS(save_sample(scratch_path("models/w.gguf"), scratch_path("models/w.gguf"), &error), WEFT_INVALID,
                  "replace its own");
+
+    char *far = scratch_read("models2/far.weft", &bytes);
+    assert_null(weft_archive_open_memory(far, bytes, NULL, NULL, &error));
+    ASSERT_ERROR(WEFT_NOT_FOUND, "../models/w.gguf, cannot be found from memory");
+    free(far);
 
     REQUIRE(rename(scratch_path("models2/far.weft"), scratch_path("near.weft")) == 0);
     assert_refused("near.weft", NULL, WEFT_NOT_FOUND, "w.gguf");
@@ -182,12 +188,18 @@ TEST(a_refused_save_loses_nothing)
     options.weights = sample_weights();
     options.weights.items[0].bytes--;
     ASSERT_FAILS(weft_archive_save(path, graph, &options, &error), WEFT_INVALID, "weight 'matrix': it has 1087 bytes");
+    options.weights = WEFT_TENSORS(sample_weights().items[0], sample_weights().items[0]);
+    ASSERT_FAILS(weft_archive_save(path, graph, &options, &error), WEFT_INVALID, "weight 'matrix' is given twice");
+    options.weights.items = NULL;
+    ASSERT_FAILS(weft_archive_save(path, graph, &options, &error), WEFT_INVALID, "has a count, but is NULL");
     weft_output(stranger, "y", weft_full(stranger, WEFT_F32, FIXED(1), 0));
     options = (weft_save_options){sizeof options, sample_weights(), .defaults = (const weft_graph *[]){stranger},
                                   .default_count = 1};
     ASSERT_FAILS(weft_archive_save(path, graph, &options, &error), WEFT_INVALID, "defaults 1: 'y' is neither");
+    weft_symbol(stranger, "other", 1, 2);
+    ASSERT_FAILS(weft_archive_save(path, graph, &options, &error), WEFT_INVALID, "the graph has no symbol 'other'");
     for (int i = 0; i < 1 << 20; i++) weft_begin_layer(stranger);
-    ASSERT_FAILS(weft_archive_save(path, stranger, NULL, &error), WEFT_INVALID, "would not load again");
+    ASSERT_FAILS(weft_archive_save(path, stranger, NULL, &error), WEFT_INVALID, "more than 1048576 layers");
     weft_relu(graph, WEFT_NO_VALUE);
     ASSERT_FAILS(weft_archive_save(path, graph, NULL, &error), WEFT_INVALID, "relu: operand 1 is missing");
 
@@ -219,31 +231,87 @@ TEST(weights_of_any_rank_and_order_are_stored_by_rows)
     weft_graph_free(g);
 }
 
-static weft_status save_and_open(weft_error *error)
+static weft_status try_archive(const void *path, weft_error *error)
 {
-    weft_status status = save_sample(scratch_path("scarce.weft"), scratch_path("scarce.gguf"), error);
-    if (status != WEFT_OK) return status;
-    weft_archive *archive = weft_archive_open(scratch_path("scarce.weft"), NULL, error);
+    weft_archive *archive = weft_archive_open(path, NULL, error);
     weft_archive_close(archive);
     return archive ? WEFT_OK : error->code;
+}
+
+/* The sample, with the first defaults given `count` times, and a graph of `graph_bytes` zeros. */
+static const char *write_oversized(size_t graph_bytes, size_t count)
+{
+    weft_error error;
+    size_t bytes = 0;
+    weft_gguf *kept = weft_gguf_open(VERSION_1 "every_op.weft", &error);
+    weft_gguf_entry entries[6];
+    weft_gguf_value *defaults = calloc(count, sizeof *defaults);
+    void *zeros = calloc(graph_bytes, 1);
+    REQUIRE(kept && defaults && zeros);
+    memcpy(entries, weft_gguf_describe(kept)->metadata.items, sizeof entries);
+    for (size_t i = 0; i < count; i++) defaults[i] = *(const weft_gguf_value *)entries[5].value.items;
+    entries[4].value = WEFT_GGUF_ITEMS(WEFT_GGUF_U8, zeros, graph_bytes);
+    entries[5].value = WEFT_GGUF_ITEMS(WEFT_GGUF_ARRAY, defaults, count);
+    ASSERT_OK(weft_gguf_write(scratch_path("large.weft"), (weft_gguf_metadata){entries, 6}, WEFT_NO_TENSORS, &error));
+    char *file = scratch_read("large.weft", &bytes);
+    seal(file, bytes);
+    const char *path = scratch_write("large.weft", file, bytes);
+    free(file);
+    free(zeros);
+    free(defaults);
+    weft_gguf_close(kept);
+    return path;
+}
+
+TEST(graphs_past_the_limits_are_neither_decoded_nor_saved)
+{
+    enum { MOST_BYTES = 16 << 20, MOST_DEFAULTS = 1024 };
+    assert_refused_cheaply(try_archive, write_oversized(MOST_BYTES, 1), MOST_BYTES + 8192, WEFT_CORRUPT,
+                           "bytes of encoded graphs are over the limit of 16 MiB");
+    assert_refused_cheaply(try_archive, write_oversized(1, MOST_DEFAULTS + 1), 1 << 18, WEFT_CORRUPT,
+                           "1025 defaults are over the limit of 1024");
+
+    weft_error error;
+    const char *path = scratch_path("large.weft");
+    weft_graph *graph = weft_graph_new();
+    const weft_graph *defaults[MOST_DEFAULTS + 1];
+    for (size_t i = 0; i <= MOST_DEFAULTS; i++) defaults[i] = graph;
+    weft_save_options options = {sizeof options, .defaults = defaults, .default_count = MOST_DEFAULTS};
+    ASSERT_OK(weft_archive_save(path, graph, &options, &error));
+    ASSERT_OK(try_archive(path, &error));
+    options.default_count++;
+    ASSERT_FAILS(weft_archive_save(path, graph, &options, &error), WEFT_INVALID, "1025 defaults are over the limit");
+    char *name = calloc(MOST_BYTES + 1, 1);
+    REQUIRE(name);
+    weft_input(graph, memset(name, 'x', MOST_BYTES), WEFT_F32, FIXED(1));
+    ASSERT_FAILS(weft_archive_save(path, graph, NULL, &error), WEFT_INVALID, "over the limit of 16 MiB");
+    free(name);
+    weft_graph_free(graph);
+}
+
+static weft_status save_and_open(const void *unused __attribute__((unused)), weft_error *error)
+{
+    weft_status status = save_sample(scratch_path("scarce.weft"), scratch_path("scarce.gguf"), error);
+    return status == WEFT_OK ? try_archive(scratch_path("scarce.weft"), error) : status;
 }
 
 TEST(each_failed_allocation_is_reported)
 {
     write_matrix("scarce.gguf", "");
-    fail_each_allocation(save_and_open);
+    fail_each_allocation_saying(save_and_open, NULL, "scarce.weft: ");
 }
 
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(the_kept_file_of_version_1_opens_and_has_every_op),
+        cmocka_unit_test(the_kept_files_of_version_1_open_and_run),
         cmocka_unit_test(saving_what_was_opened_gives_the_same_bytes),
         cmocka_unit_test(every_cut_and_every_changed_byte_is_found),
         cmocka_unit_test(each_fault_is_named),
         cmocka_unit_test(external_weights_are_found_and_checked),
         cmocka_unit_test(a_refused_save_loses_nothing),
         cmocka_unit_test(weights_of_any_rank_and_order_are_stored_by_rows),
+        cmocka_unit_test(graphs_past_the_limits_are_neither_decoded_nor_saved),
         cmocka_unit_test(each_failed_allocation_is_reported),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
