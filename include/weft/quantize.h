@@ -36,9 +36,10 @@ typedef struct weft_quantize_result {
 } weft_quantize_result;
 
 /* Writes the model to `path` as one file, atomically, and holds at most 16 MiB of its weights at a time. `result` may
- * be NULL. WEFT_INVALID for a path that leads to one of the model's own files, for a .weft file or a lone shard, and
- * for a quantized tensor without `requantize`; WEFT_CORRUPT for a weight that is not finite; WEFT_UNSUPPORTED for one
- * that F16 cannot hold; and the errors of weft_mix_find, weft_gguf_tensors and weft_gguf_write. */
+ * be NULL. WEFT_INVALID for a path that leads to one of the model's own files, for a .weft file, a lone shard or a
+ * header alone, and for a quantized tensor without `requantize`; WEFT_CORRUPT for a weight that is not finite;
+ * WEFT_UNSUPPORTED for one that F16 cannot hold; and the errors of weft_mix_find, weft_gguf_tensors and
+ * weft_gguf_write. */
 WEFT_API weft_status weft_gguf_quantize(const weft_gguf *model, const char *path, const char *mix,
                                         const weft_quantize_options *options, weft_quantize_result *result,
                                         weft_error *error);

@@ -134,7 +134,8 @@ static weft_status read_count(const weft_gguf *model, const char *architecture, 
     char *key = weft_format_string(error, "%s.%s", architecture, setting);
     if (!key) return WEFT_NO_MEMORY;
     const weft_gguf_value *value = weft_gguf_find(model, key);
-    bool is_listed = value && value->is_array && weft_gguf_integer_at(value, 0, count);
+    bool is_listed =
+        value && value->is_array && weft_gguf_integer_at(value, 0, count) && *count >= 0 && *count <= INT32_MAX;
     weft_status status = is_listed ? WEFT_OK : weft_gguf_get_integer(model, key, presence, 0, INT32_MAX, count, error);
     weft_free(key);
     return status;

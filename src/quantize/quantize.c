@@ -116,6 +116,8 @@ static weft_status choose_types(quantization *q, weft_error *error)
     for (size_t i = 0; i < q->before.count; i++) {
         const weft_tensor *before = &q->before.items[i];
         const weft_type_info *old = weft_type_describe(before->type);
+        if (before->bytes && !before->data)
+            return WEFT_FAIL(error, WEFT_INVALID, "%s: only its header was opened, so it has no weights", q->source);
         weft_type_choice choice = weft_choose_type(q->mix, &traits, before);
         if (choice.type != before->type && old->kind == WEFT_QUANTIZED && !q->options.requantize)
             return WEFT_FAIL(error, WEFT_INVALID,

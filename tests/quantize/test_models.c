@@ -140,6 +140,34 @@ TEST(a_weight_that_cannot_be_held_is_named_and_leaves_no_file)
     ASSERT_OK(quantize("bad.gguf", "out.gguf", "BF16", NULL, &error));
 }
 
+TEST(a_header_alone_or_an_absurd_count_is_refused)
+{
+    weft_error error;
+    size_t bytes = 0;
+    char *file = scratch_read("small.gguf", &bytes);
+    weft_gguf *header = weft_gguf_open_header(file, bytes, NULL, NULL, &error);
+    ASSERT_FAILS(weft_gguf_quantize(header, scratch_path("no.gguf"), "Q8_0", NULL, NULL, &error), WEFT_INVALID,
+                 "only its header was opened");
+    weft_gguf_close(header);
+    free(file);
+
+    const weft_gguf_entry entries[] = {{"general.architecture", WEFT_GGUF_TEXT("llama", 5)},
+                                       {"llama.block_count", WEFT_GGUF_ITEMS(WEFT_GGUF_I64, &(int64_t){INT64_MIN}, 1)}};
+    ASSERT_OK(weft_gguf_write(scratch_path("bad.gguf"), (weft_gguf_metadata){entries, 2},
+                              WEFT_TENSORS(FLOATS("blk.0.ffn_down.weight", 2, 2, 256)), &error));
+    ASSERT_FAILS(quantize("bad.gguf", "no.gguf", "Q4_K_M", NULL, &error), WEFT_CORRUPT, "'llama.block_count'");
+}
+
+TEST(a_part_of_a_model_is_refused)
+{
+    weft_error error;
+    write_model("bad.gguf", WEFT_NO_TENSORS);
+    ASSERT_FAILS(quantize("bad.gguf", "no.gguf", "Q8_0", NULL, &error), WEFT_CORRUPT, "it holds no tensors");
+    const weft_gguf_entry shards = {"split.count", COUNT(2)};
+    ASSERT_OK(weft_gguf_write(scratch_path("bad.gguf"), (weft_gguf_metadata){&shards, 1}, WEFT_NO_TENSORS, &error));
+    ASSERT_FAILS(quantize("bad.gguf", "no.gguf", "Q8_0", NULL, &error), WEFT_INVALID, "one shard of several");
+}
+
 static bool stop_past_half(void *user, const char *what, uint64_t done, uint64_t total)
 {
     uint64_t *last = user;
@@ -182,6 +210,8 @@ int main(void)
         cmocka_unit_test(a_tensors_type_follows_from_its_role_layer_and_shape),
         cmocka_unit_test(every_type_has_a_mix_and_others_are_refused_by_name),
         cmocka_unit_test(a_weight_that_cannot_be_held_is_named_and_leaves_no_file),
+        cmocka_unit_test(a_header_alone_or_an_absurd_count_is_refused),
+        cmocka_unit_test(a_part_of_a_model_is_refused),
         cmocka_unit_test(progress_can_cancel_and_the_earlier_file_stays),
         cmocka_unit_test(memory_does_not_grow_with_the_model_and_may_run_out_anywhere),
     };
