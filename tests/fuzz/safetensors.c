@@ -1,27 +1,72 @@
-/* libFuzzer's target for safetensors. An input is one file, or an index and the shards "a", "b" and "c". A file that
- * begins with a brace is a header, a zero byte and data, and is given the right length. Tensors must cover the data
- * exactly, and shards must give what they hold one by one. */
+/* libFuzzer's target for safetensors. An input is one file, or an index and the shards "a", "b" and "c". Tensors must
+ * cover the data exactly, and shards must give what they hold one by one.
+ *
+ * Nearly every change to a file breaks its length or its JSON, so there are two more ways to give one. After a brace
+ * come the rest of a header, a zero byte and data. After a "T" comes a table, which is spelled as a header. */
+#include "base/cursor.h"
+#include "base/memory.h"
 #include "fuzz/files.h"
 #include "support/scratch.h"
 
 #include <weft/safetensors.h>
 
-/* Release its data with free. */
-static span mend(span given)
+#include <inttypes.h>
+
+/* Release its data with free. NULL data stands for zeros. */
+static span join(span header, span data)
 {
-    const uint8_t *zero = given.bytes && given.data[0] == '{' ? memchr(given.data, 0, given.bytes) : NULL;
-    uint64_t length = zero ? (uint64_t)(zero - given.data) : 0;
-    size_t bytes = given.bytes + (zero ? sizeof length - 1 : 0);
-    uint8_t *file = malloc(bytes + !bytes);
+    uint64_t length = header.bytes;
+    size_t bytes = sizeof length + header.bytes + data.bytes;
+    uint8_t *file = calloc(bytes, 1);
     REQUIRE(file);
-    if (zero) {
-        memcpy(file, &length, sizeof length);
-        memcpy(file + sizeof length, given.data, length);
-        memcpy(file + sizeof length + length, zero + 1, given.bytes - length - 1);
-    } else {
-        memcpy(file, given.data, bytes);
-    }
+    memcpy(file, &length, sizeof length);
+    memcpy(file + sizeof length, header.data, header.bytes);
+    if (data.data) memcpy(file + sizeof length + header.bytes, data.data, data.bytes);
     return (span){file, bytes};
+}
+
+/* A byte stands for itself, but the highest stand for numbers at which arithmetic breaks. */
+static void spell_numbers(FILE *text, weft_cursor *table, uint64_t count)
+{
+    static const int64_t edges[] = {-1, INT32_MAX, INT64_C(1) << 32, INT64_C(1) << 58, INT64_C(1) << 61, INT64_MAX};
+    for (uint64_t i = 0; i < count; i++) {
+        uint64_t byte = weft_cursor_number(table, 1);
+        fprintf(text, "%s%" PRId64, i ? "," : "", 255 - byte < WEFT_COUNT(edges) ? edges[255 - byte] : (int64_t)byte);
+    }
+}
+
+/* The data's length, then for each tensor its name, dtype, rank, sizes and offsets, in a byte each. */
+static span spell_table(weft_cursor table)
+{
+    static const char *const dtypes[] = {"F32", "F16", "BF16", "I32", "I64", "BOOL", "F4", "F6_E2M3", "F64", "new"};
+    char *header = NULL;
+    size_t length = 0, data_bytes = weft_cursor_number(&table, 1);
+    FILE *text = open_memstream(&header, &length);
+    REQUIRE(text && fputs("{\"__metadata__\":{}", text) >= 0);
+    while (weft_cursor_holds(&table, 1, 1)) {
+        fprintf(text, ",\"%c\":", (int)('a' + weft_cursor_number(&table, 1) % 26));
+        fprintf(text, "{\"dtype\":\"%s\",\"shape\":[", dtypes[weft_cursor_number(&table, 1) % WEFT_COUNT(dtypes)]);
+        spell_numbers(text, &table, weft_cursor_number(&table, 1) % (WEFT_MAX_RANK + 2));
+        fputs("],\"data_offsets\":[", text);
+        spell_numbers(text, &table, 2);
+        fputs("]}", text);
+    }
+    REQUIRE(fputc('}', text) != EOF && fclose(text) == 0);
+    span file = join((span){(const uint8_t *)header, length}, (span){NULL, data_bytes});
+    free(header);
+    return file;
+}
+
+/* Release its data with free. */
+static span make_file(span given)
+{
+    if (given.bytes && given.data[0] == 'T') return spell_table(weft_cursor_over(given.data + 1, given.bytes - 1));
+    const uint8_t *zero = given.bytes && given.data[0] == '{' ? memchr(given.data, 0, given.bytes) : NULL;
+    size_t length = zero ? (size_t)(zero - given.data) : 0;
+    if (zero) return join((span){given.data, length}, (span){zero + 1, given.bytes - length - 1});
+    uint8_t *file = malloc(given.bytes + !given.bytes);
+    REQUIRE(file);
+    return (span){memcpy(file, given.data, given.bytes), given.bytes};
 }
 
 static void check_file(const weft_safetensors *set, span file)
@@ -52,7 +97,7 @@ static void check_file(const weft_safetensors *set, span file)
 static void try_file(span given)
 {
     weft_error error;
-    span file = mend(given);
+    span file = make_file(given);
     weft_safetensors *set = weft_safetensors_open_memory(file.data, file.bytes, "input", &error);
     if (set) check_file(set, file);
     else check_refusal(&error, "input");
@@ -86,7 +131,7 @@ static void try_folder(const span *files, size_t count)
     weft_error error;
     scratch_write(names[0], files[0].data, files[0].bytes);
     for (size_t i = 1; i < count; i++) {
-        span shard = mend(files[i]);
+        span shard = make_file(files[i]);
         scratch_write(names[i], shard.data, shard.bytes);
         free((void *)shard.data);
     }

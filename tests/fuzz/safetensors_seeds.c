@@ -15,6 +15,10 @@ void write_seeds(void)
     SEED("{" TENSOR("scalar", "I64", "", "0,8") "," TENSOR("empty", "I32", "0,9", "8,8") "}\0abcdefgh");
     SEED("{" TENSOR("deep", "F16", "1,1,1,1,1,1,1", "0,2") "," TENSOR("\\u00e9\\n", "F4", "2", "2,3") "}\0abc");
     SEED("{" TENSOR("new", "F5", "8", "0,5") ",\"__metadata__\":null}\0abcde");
+    SEED("T\10\0\0\2\1\2\0\10");
+    SEED("T\7\0\2\1\2\3\7\1\5\1\3\0\3");
+    SEED("T\10\0\4\0\0\10\1\3\2\0\376\10\10");
+    SEED("{\"weight_map\":{\"a\":\"a\",\"b\":\"b\"}}" NEXT_FILE "T\4\0\0\0\0\4" NEXT_FILE "T\2\1\1\0\0\2");
     SEED("{\"metadata\":{\"total_size\":8},\"weight_map\":{\"x\":\"a\",\"y\":\"b\"}}" SHARD("x") SHARD("y"));
     SEED("\xef\xbb\xbf{\"\\u0000\":[NaN,-Infinity,{\"a\\u0000\":99999999999999999999}],\r\n"
          "\"weight_map\":{\"x\":\"./a\"}}" SHARD("x"));
