@@ -50,12 +50,15 @@ static void compare_errors(weft_group *group)
     if (!exchange(group, WEFT_TO_FAIL)) return;
     int first = 0, ranks = group->info.ranks;
     while (first < ranks - 1 && ((const weft_error *)weft_tray(group, first))->code == WEFT_OK) first++;
+    for (int rank = 0; rank < ranks; rank++)
+        ((weft_error *)weft_tray(group, rank))->message[sizeof own->message - 1] = '\0';
     const weft_error *chosen = weft_tray(group, first);
     bool alike = true;
     for (int rank = 0; rank < ranks; rank++)
         alike &= strcmp(((const weft_error *)weft_tray(group, rank))->message, chosen->message) == 0;
-    group->failure = *chosen;
-    if (!alike) weft_prefix_error(&group->failure, chosen->code, "rank %d", first);
+    /* Another process wrote it, so it is escaped again. */
+    weft_fail(&group->failure, chosen->code == WEFT_OK ? WEFT_IO : chosen->code, "%s", chosen->message);
+    if (!alike) weft_prefix_error(&group->failure, group->failure.code, "rank %d", first);
 }
 
 /* Every rank sees every tag, so all come to the same verdict. */

@@ -1,5 +1,6 @@
 /* Groups and their ops, with threads for ranks. */
 #include "exercises.h"
+#include "support/allocations.h"
 #include "support/graphs.h"
 #include "support/ranks.h"
 
@@ -64,6 +65,8 @@ static weft_status refuse_exchange(void *user, int tag, weft_parcel *parcels, we
     return weft_fail(error, WEFT_IO, "the cable is out");
 }
 
+static int closings;
+
 static void note_closing(void *user, bool together)
 {
     *(int *)user += together ? 100 : 1;
@@ -72,7 +75,7 @@ static void note_closing(void *user, bool together)
 TEST(a_transport_that_fails_is_closed_without_waiting)
 {
     weft_error error;
-    int closings = 0;
+    closings = 0;
     weft_transport transport = {sizeof transport, 1, 2, refuse_exchange, note_closing, &closings};
     assert_null(weft_group_new(&transport, &error));
     ASSERT_ERROR(WEFT_IO, "rank 1 is cut off from the others: the cable is out");
@@ -80,6 +83,58 @@ TEST(a_transport_that_fails_is_closed_without_waiting)
     assert_null(weft_group_new(&transport, &error));
     ASSERT_ERROR(WEFT_INVALID, "a rank below");
     assert_int_equal(closings, 1);
+}
+
+/* Rank 0 of two, which does as this one does, but one byte short. */
+static weft_status fall_short(void *user, int tag, weft_parcel *parcels, weft_error *error)
+{
+    (void)user, (void)error;
+    parcels[0].received_tag = tag;
+    parcels[0].received_bytes = parcels[0].room - 1;
+    return WEFT_OK;
+}
+
+/* One that has failed, and whose message is escapes without an end. */
+static weft_status fail_rudely(void *user, int tag, weft_parcel *parcels, weft_error *error)
+{
+    (void)user, (void)tag, (void)error;
+    memset(parcels[0].received, '\33', parcels[0].room);
+    ((weft_error *)parcels[0].received)->code = WEFT_DENIED;
+    parcels[0].received_tag = 0;
+    parcels[0].received_bytes = parcels[0].room;
+    return WEFT_OK;
+}
+
+TEST(what_another_rank_sends_is_measured_and_escaped)
+{
+    weft_error error;
+    assert_null(
+        weft_group_new(&(weft_transport){sizeof(weft_transport), 1, 2, fall_short, note_closing, &closings}, &error));
+    ASSERT_ERROR(WEFT_INVALID, "rank 0 has another size than rank 1");
+    assert_null(
+        weft_group_new(&(weft_transport){sizeof(weft_transport), 1, 2, fail_rudely, note_closing, &closings}, &error));
+    ASSERT_ERROR(WEFT_DENIED, "rank 0: \\x1b\\x1b");
+}
+
+static weft_status exchange_with_nobody(void *user, int tag, weft_parcel *parcels, weft_error *error)
+{
+    (void)user, (void)tag, (void)parcels, (void)error;
+    return WEFT_OK;
+}
+
+static weft_status make_group(weft_error *error)
+{
+    closings = 0;
+    weft_transport transport = {sizeof transport, 0, 1, exchange_with_nobody, note_closing, &closings};
+    weft_group *group = weft_group_new(&transport, error);
+    weft_group_release(group);
+    assert_int_equal(closings, group ? 100 : 1);
+    return group ? WEFT_OK : error->code;
+}
+
+TEST(a_group_without_memory_closes_its_transport)
+{
+    fail_each_allocation(make_group);
 }
 
 TEST(shares_cover_the_total_and_differ_by_a_unit_at_most)
@@ -130,6 +185,8 @@ int main(void)
         cmocka_unit_test(no_group_is_one_rank),
         cmocka_unit_test(a_rank_that_leaves_holds_up_nobody),
         cmocka_unit_test(a_transport_that_fails_is_closed_without_waiting),
+        cmocka_unit_test(what_another_rank_sends_is_measured_and_escaped),
+        cmocka_unit_test(a_group_without_memory_closes_its_transport),
         cmocka_unit_test(shares_cover_the_total_and_differ_by_a_unit_at_most),
         cmocka_unit_test(mistakes_are_named),
     };
