@@ -1,5 +1,9 @@
 # What find_package(weft) reads. A component is the name of a target without its "weft::".
-include("${CMAKE_CURRENT_LIST_DIR}/weft-targets.cmake")
+
+# Where /lib is a link to /usr/lib, this file may be found under the prefix /, which has no headers.
+get_filename_component(_weft_folder "${CMAKE_CURRENT_LIST_DIR}" REALPATH)
+include("${_weft_folder}/weft-targets.cmake")
+unset(_weft_folder)
 
 foreach(_weft_component IN LISTS weft_FIND_COMPONENTS)
     if(TARGET weft::${_weft_component})
