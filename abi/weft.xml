@@ -157,6 +157,7 @@
 <elf-symbol name="weft_chat_template_family" version="libweft_llm.so.0.WEFT_0" is-default-version="yes" type="func-type" binding="global-binding" visibility="default-visibility" is-defined="yes" />
 <elf-symbol name="weft_chat_template_free" version="libweft_llm.so.0.WEFT_0" is-default-version="yes" type="func-type" binding="global-binding" visibility="default-visibility" is-defined="yes" />
 <elf-symbol name="weft_chat_template_new" version="libweft_llm.so.0.WEFT_0" is-default-version="yes" type="func-type" binding="global-binding" visibility="default-visibility" is-defined="yes" />
+<elf-symbol name="weft_check_mapped_files" version="libweft.so.0.WEFT_0" is-default-version="yes" type="func-type" binding="global-binding" visibility="default-visibility" is-defined="yes" />
 <elf-symbol name="weft_check_piece" version="libweft.so.0.WEFT_0" is-default-version="yes" type="func-type" binding="global-binding" visibility="default-visibility" is-defined="yes" />
 <elf-symbol name="weft_clamp" version="libweft.so.0.WEFT_0" is-default-version="yes" type="func-type" binding="global-binding" visibility="default-visibility" is-defined="yes" />
 <elf-symbol name="weft_concat" version="libweft.so.0.WEFT_0" is-default-version="yes" type="func-type" binding="global-binding" visibility="default-visibility" is-defined="yes" />
@@ -265,6 +266,7 @@
 <elf-symbol name="weft_layer_norm" version="libweft.so.0.WEFT_0" is-default-version="yes" type="func-type" binding="global-binding" visibility="default-visibility" is-defined="yes" />
 <elf-symbol name="weft_linear" version="libweft.so.0.WEFT_0" is-default-version="yes" type="func-type" binding="global-binding" visibility="default-visibility" is-defined="yes" />
 <elf-symbol name="weft_log" version="libweft.so.0.WEFT_0" is-default-version="yes" type="func-type" binding="global-binding" visibility="default-visibility" is-defined="yes" />
+<elf-symbol name="weft_mapped_path" version="libweft.so.0.WEFT_0" is-default-version="yes" type="func-type" binding="global-binding" visibility="default-visibility" is-defined="yes" />
 <elf-symbol name="weft_matmul" version="libweft.so.0.WEFT_0" is-default-version="yes" type="func-type" binding="global-binding" visibility="default-visibility" is-defined="yes" />
 <elf-symbol name="weft_measure_ceilings" version="libweft.so.0.WEFT_0" is-default-version="yes" type="func-type" binding="global-binding" visibility="default-visibility" is-defined="yes" />
 <elf-symbol name="weft_mix_at" version="libweft.so.0.WEFT_0" is-default-version="yes" type="func-type" binding="global-binding" visibility="default-visibility" is-defined="yes" />
@@ -3218,6 +3220,10 @@
 <parameter type-id="d1fc1821" />
 <return type-id="e22ac6a5" />
 </function-decl>
+<function-decl name="weft_check_mapped_files" mangled-name="weft_check_mapped_files" visibility="default" binding="global" size-in-bits="64" elf-symbol-id="weft_check_mapped_files@@libweft.so.0.WEFT_0">
+<parameter type-id="d1fc1821" />
+<return type-id="647ef825" />
+</function-decl>
 <function-decl name="weft_check_piece" mangled-name="weft_check_piece" visibility="default" binding="global" size-in-bits="64" elf-symbol-id="weft_check_piece@@libweft.so.0.WEFT_0">
 <parameter type-id="038adc74" />
 <parameter type-id="c52af6d0" />
@@ -3853,6 +3859,12 @@
 <parameter type-id="80f4b756" />
 <parameter is-variadic="yes" />
 <return type-id="48b5725f" />
+</function-decl>
+<function-decl name="weft_mapped_path" mangled-name="weft_mapped_path" visibility="default" binding="global" size-in-bits="64" elf-symbol-id="weft_mapped_path@@libweft.so.0.WEFT_0">
+<parameter type-id="eaa32e2f" />
+<parameter type-id="26a90f95" />
+<parameter type-id="b59d7dce" />
+<return type-id="c894953d" />
 </function-decl>
 <function-decl name="weft_matmul" mangled-name="weft_matmul" visibility="default" binding="global" size-in-bits="64" elf-symbol-id="weft_matmul@@libweft.so.0.WEFT_0">
 <parameter type-id="832a310e" />

@@ -8,6 +8,9 @@ set(work ${CPACK_TOPLEVEL_DIRECTORY}/work)
 set(library_folder ${root}/${CPACK_WEFT_LIBDIR})
 
 file(RENAME ${root}/${CPACK_WEFT_DOCDIR}/LICENSE ${root}/${CPACK_WEFT_DOCDIR}/copyright)
+if(EXISTS ${root}/share/zsh/site-functions) # Debian's zsh reads that folder only under /usr/local.
+    file(RENAME ${root}/share/zsh/site-functions ${root}/share/zsh/vendor-completions)
+endif()
 file(GLOB pages ${root}/${CPACK_WEFT_MANDIR}/man?/*)
 if(pages)
     execute_process(COMMAND gzip -9 --no-name ${pages} COMMAND_ERROR_IS_FATAL ANY)

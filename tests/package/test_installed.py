@@ -263,5 +263,6 @@ class Debian(unittest.TestCase):
         self.assertIn(VERSION, outside(root / "usr/bin/weft", "--version"))
         self.assertEqual((root / "usr/share/doc/weft/copyright").read_text(), (SOURCE / "LICENSE").read_text())
         self.assertIn(".TH", run("zcat", root / "usr/share/man/man1/weft.1.gz"))
+        self.assertIn("#compdef", (root / "usr/share/zsh/vendor-completions/_weft").read_text())
         run(*dpkg, "--remove", "weft")
         self.assertEqual([path.name for path in root.iterdir()], ["var"])
