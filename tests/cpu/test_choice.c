@@ -75,9 +75,23 @@ TEST(a_known_processor_gets_its_best_set_and_is_refused_a_better_one)
         assert_int_equal(!cpu_choose_kernels(names[i], &error), !strstr(usable, names[i]));
 }
 
+TEST(each_type_of_weight_has_its_kernels)
+{
+    const cpu_kernels *kernels = cpu_choose_kernels(NULL, NULL);
+    for (int type = 0; type < 1024; type++) {
+        const weft_type_info *info = weft_type_describe(type);
+        if (!info) continue;
+        if (type >= CPU_TYPE_LIMIT) FAIL("%s is past CPU_TYPE_LIMIT", info->name);
+        const cpu_type_kernels *own = &kernels->types[type];
+        bool multiplies = info->kind == WEFT_QUANTIZED ? own->multiply_quantized != NULL : own->multiply_floats != NULL;
+        if (info->kind != WEFT_INTEGER && !(own->pack && multiplies)) FAIL("%s is in no list of set.h", info->name);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(each_type_of_weight_has_its_kernels),
         cmocka_unit_test(x86_features_need_both_the_processor_and_the_system),
         cmocka_unit_test(x86_features_are_those_that_the_compilers_runtime_finds),
         cmocka_unit_test(a_known_processor_gets_its_best_set_and_is_refused_a_better_one),

@@ -69,6 +69,11 @@ file(CONFIGURE OUTPUT bare.c CONTENT "int nothing;\n")
 add_library(bare-cuda MODULE ${CMAKE_CURRENT_BINARY_DIR}/bare.c)
 target_link_options(bare-cuda PRIVATE LINKER:-soname,libcuda.so.1)
 
+add_library(stand-in-nvml MODULE stand_in/nvml/nvml.c)
+target_link_options(stand-in-nvml PRIVATE LINKER:-soname,libnvidia-ml.so.1)
+set_target_properties(stand-in-nvml PROPERTIES C_VISIBILITY_PRESET default)
+add_dependencies(cuda.loading stand-in-nvml)
+
 add_library(cuda-planted STATIC emulation/planted.cc)
 target_compile_options(cuda-planted PRIVATE ${kernel_options})
 target_link_libraries(cuda-planted PRIVATE cuda-emulation)

@@ -2,6 +2,8 @@
  * own. */
 #include "fixtures.h"
 
+#include "support/child.h"
+
 #include <dlfcn.h>
 #include <stdio.h>
 #include <sys/mman.h>
@@ -86,6 +88,21 @@ TEST(cards_are_listed_unopened_and_old_ones_are_left_out)
     ASSERT_SAYS("no device", .cards = "");
 }
 
+static int free_quarters_of(long card)
+{
+    load_stand_in("86,90");
+    REQUIRE(dlopen(STAND_IN_FOLDER "/libstand-in-nvml.so", RTLD_NOW));
+    weft_device_info info = {.size = sizeof info};
+    REQUIRE(weft_device_find(card ? "cuda:1" : "cuda:0", &info, NULL) == WEFT_OK);
+    return (int)(info.memory_free / (STAND_IN_CARD_BYTES / 4));
+}
+
+TEST(a_card_that_is_not_open_has_the_free_memory_that_nvml_gives_or_else_all)
+{
+    assert_int_equal(run_in_child(free_quarters_of, 0), 1);
+    assert_int_equal(run_in_child(free_quarters_of, 1), 4);
+}
+
 TEST(a_card_that_does_not_answer_costs_only_itself)
 {
     ASSERT_SAYS("does not start", .cards = "86,90", .failing_call = 1);
@@ -112,6 +129,7 @@ int main(void)
         cmocka_unit_test(without_libcuda_there_is_a_reason),
         cmocka_unit_test(an_old_driver_is_named),
         cmocka_unit_test(cards_are_listed_unopened_and_old_ones_are_left_out),
+        cmocka_unit_test(a_card_that_is_not_open_has_the_free_memory_that_nvml_gives_or_else_all),
         cmocka_unit_test(a_card_that_does_not_answer_costs_only_itself),
         cmocka_unit_test(each_card_gets_kernels_that_it_can_run),
     };

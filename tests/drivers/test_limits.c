@@ -1,6 +1,9 @@
 /* How mock GPUs are listed, and how their limits and the settings are kept. */
 #include "fixtures.h"
 
+#include "drivers/gpu/kernels.h"
+#include "support/child.h"
+
 #include <unistd.h>
 
 static mock_opencl *mock;
@@ -11,6 +14,25 @@ static weft_device_info found(const char *name)
     weft_device_info info = {.size = sizeof info};
     ASSERT_OK(weft_device_find(name, &info, &error));
     return info;
+}
+
+static int has_nvidias_address(long turn __attribute__((unused)))
+{
+    mock->is_nvidias = true;
+    weft_hardware_identity card = found("opencl:0").identity;
+    return card.has_pci_address && card.pci_domain == 1 && card.pci_bus == 0x65 && card.pci_device == 2 &&
+           card.pci_function == 3;
+}
+
+/* It comes first, since a process lists its devices once. */
+TEST(a_card_is_known_by_its_address_without_the_standard_extension)
+{
+    assert_true(run_in_child(has_nvidias_address, 0));
+}
+
+TEST(each_type_has_a_number_among_the_kernels)
+{
+    for (int type = GPU_KERNEL_COUNT - GPU_LINEAR_FEW; type < 1024; type++) assert_null(weft_type_describe(type));
 }
 
 TEST(usable_devices_of_every_platform_are_listed_without_being_opened)
@@ -134,6 +156,8 @@ int main(void)
 {
     mock = load_mock();
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_card_is_known_by_its_address_without_the_standard_extension),
+        cmocka_unit_test(each_type_has_a_number_among_the_kernels),
         cmocka_unit_test(usable_devices_of_every_platform_are_listed_without_being_opened),
         cmocka_unit_test(free_memory_counts_the_buffers_of_every_handle),
         cmocka_unit_test(settings_lower_the_limits_and_the_callers_override_the_environments),

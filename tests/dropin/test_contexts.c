@@ -1,6 +1,8 @@
 /* Contexts, tensors and types in the drop-in, and what a wrong call says. The sizes are ggml 0.12.0's. */
 #include "dropin/reports.h"
 
+#include "ggml-backend.h"
+
 #include "ggml-opt.h"
 
 #include <math.h>
@@ -69,6 +71,7 @@ TEST(a_wrong_call_names_its_cause)
     ASSERT_ABORTS(ggml_new_tensor_1d(context, (enum ggml_type)4, 32), "there is no type 4");
     ASSERT_ABORTS(ggml_pool_1d(context, x, GGML_OP_POOL_MAX, 2, 0, 0), "POOL_1D: needs positive strides");
     ASSERT_ABORTS(ggml_abort("file.c", 7, "%d", 42), "file.c:7: 42");
+    ASSERT_ABORTS(ggml_backend_sched_new(NULL, NULL, 17, 0, false, false), "from 1 to 16 backends");
     ggml_free(context);
 }
 

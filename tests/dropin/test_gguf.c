@@ -137,6 +137,11 @@ TEST(what_ggml_cannot_describe_is_refused_by_name)
                               WEFT_GGUF_ITEMS(WEFT_GGUF_ARRAY, &WEFT_GGUF_ITEMS(WEFT_GGUF_F32, numbers, 1), 1)};
     ASSERT_OK(weft_gguf_write(path, (weft_gguf_metadata){&nested, 1}, WEFT_NO_TENSORS, &error));
     assert_refused(path, "'nested' has arrays in an array");
+    struct gguf_context *vast = gguf_init_empty();
+    gguf_add_tensor(vast, &(struct ggml_tensor){.ne = {1 << 24, (1 << 24) + 1, 1, 1}, .name = "vast"});
+    REQUIRE(gguf_write_to_file(vast, path, true));
+    gguf_free(vast);
+    assert_refused(path, "'vast' has over 2^48 elements");
     assert_refused(scratch_path("absent"), "No such file");
     assert_refused(scratch_folder("folder"), "Is a directory");
     assert_refused(scratch_write_text("nothing", ""), "empty");

@@ -228,6 +228,13 @@ TEST(a_worker_is_a_family_and_tensors_copy_between_devices)
     ggml_backend_unload(family);
     assert_int_equal(ggml_backend_dev_count(), before);
     REQUIRE(!ggml_backend_rpc_init(weft_worker_endpoint(worker), 1));
+    size_t free_bytes = 0, total_bytes = 0;
+    ggml_backend_rpc_get_device_memory(weft_worker_endpoint(worker), 0, &free_bytes, &total_bytes);
+    assert_in_range(free_bytes, 1, total_bytes);
+    ggml_backend_rpc_get_device_memory(weft_worker_endpoint(worker), 1, &free_bytes, &total_bytes);
+    REQUIRE(!free_bytes && !total_bytes);
+    ggml_backend_rpc_start_server("127.0.0.1:port", NULL, 1, 0, NULL);
+    REQUIRE(strstr(logged, "is not HOST:PORT"));
     REQUIRE(!ggml_backend_rpc_add_server("unix:" WEFT_BUILD_DIR "/no-worker") && strstr(logged, "no-worker"));
     ggml_backend_rpc_start_server(weft_worker_endpoint(worker), NULL, 1, 0, NULL);
     REQUIRE(strstr(logged, "in use"));

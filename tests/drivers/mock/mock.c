@@ -91,17 +91,23 @@ cl_int clGetDeviceIDs(cl_platform_id platform, cl_device_type type, cl_uint capa
 
 cl_int clGetDeviceInfo(cl_device_id device, cl_device_info what, QUESTION)
 {
-    enum { UUID = 0x106A, PCI_BUS_INFO = 0x410F };
+    enum { UUID = 0x106A, PCI_BUS_INFO = 0x410F, BUS_NV = 0x4008, SLOT_NV = 0x4009, DOMAIN_NV = 0x400A };
     if (fails(__func__)) return CL_OUT_OF_HOST_MEMORY;
     bool is_card = (void *)device == &card;
+    const char *extensions = !is_card          ? ""
+                             : mock.is_nvidias ? "cl_nv_device_attribute_query"
+                                               : "cl_khr_device_uuid cl_khr_pci_bus_info";
     switch (what) {
     case CL_DEVICE_NAME: return TEXT(is_card ? " Mock card  " : "Mock integrated");
     case CL_DEVICE_VERSION: return TEXT((void *)device == &old_card ? "OpenCL 1.1 mock" : "OpenCL 1.2 mock");
     case CL_DRIVER_VERSION: return TEXT(mock.driver_version);
     case CL_DEVICE_PROFILE: return TEXT("FULL_PROFILE");
-    case CL_DEVICE_EXTENSIONS: return TEXT(is_card ? "cl_khr_device_uuid cl_khr_pci_bus_info" : "");
+    case CL_DEVICE_EXTENSIONS: return TEXT(extensions);
     case UUID: return TEXT("fifteen letters");
     case PCI_BUS_INFO: return NUMBERS(cl_uint, 1, 0x65, 2, 3);
+    case DOMAIN_NV: return NUMBERS(cl_uint, 1);
+    case BUS_NV: return NUMBERS(cl_uint, 0x65);
+    case SLOT_NV: return NUMBERS(cl_uint, 2 << 3 | 3);
     case CL_DEVICE_TYPE:
         return NUMBERS(cl_device_type, mock.has_processor && !is_card ? CL_DEVICE_TYPE_CPU : CL_DEVICE_TYPE_GPU);
     case CL_DEVICE_AVAILABLE:

@@ -17,8 +17,9 @@ typedef struct mock_opencl {
     atomic_long calls_until_failure;   /* the call that brings it to 0 fails */
     const char *failing_call;          /* each call of this name fails */
     _Atomic(const char *) failed_call; /* the last that did */
-    const char *driver_version;        /* these two are read once, when the devices are listed */
+    const char *driver_version;        /* these three are read once, when the devices are listed */
     bool has_processor;                /* in place of the integrated GPU */
+    bool is_nvidias;                   /* the card gives its address by that maker's extension */
     size_t kernel_group_limit;         /* 0 for none */
     atomic_bool stalled;               /* waiting for a marker, or for the whole queue, lasts as long as this */
     atomic_int waiters;
