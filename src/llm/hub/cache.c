@@ -89,7 +89,10 @@ weft_status weft_hub_list_snapshot(const hub_cache *cache, const char *commit, h
     if (!walk) return weft_fail_errno(error, errno, "%s", root);
     weft_status status = WEFT_OK;
     for (const FTSENT *entry; status == WEFT_OK && (entry = fts_read(walk));)
-        if (entry->fts_info == FTS_F && entry->fts_level > 0)
+        /* Among only some of the files, another model might be chosen. */
+        if (entry->fts_info == FTS_DNR || entry->fts_info == FTS_ERR)
+            status = weft_fail_errno(error, entry->fts_errno, "%s", entry->fts_path);
+        else if (entry->fts_info == FTS_F && entry->fts_level > 0)
             status = weft_hub_listing_add(listing, entry->fts_path + strlen(root) + 1,
                                           (uint64_t)entry->fts_statp->st_size, NULL, error);
     fts_close(walk);

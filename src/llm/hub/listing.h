@@ -19,7 +19,7 @@ typedef struct hub_listing {
     WEFT_ARRAY(hub_file) files;
 } hub_listing;
 
-/* Leaves out a file whose path would leave the cache, and drops a hash that is malformed or NULL. */
+/* Leaves out a file whose path fails weft_hub_is_inner_path, and drops a hash that is malformed or NULL. */
 weft_status weft_hub_listing_add(hub_listing *listing, const char *path, uint64_t bytes, const char *hash,
                                  weft_error *error);
 /* Call it after the last file is added, and before any is looked for. */

@@ -2,6 +2,7 @@
 #include "llm/hub/name.h"
 
 #include "base/error.h"
+#include "base/printable.h"
 
 #include <weft/hub.h>
 
@@ -43,9 +44,17 @@ bool weft_hub_is_hash(const char *text, size_t digits)
     return text && strspn(text, "0123456789abcdef") == digits && !text[digits];
 }
 
+static bool is_printable(const char *text, size_t length)
+{
+    uint32_t code = 0;
+    for (size_t at = 0, bytes = 0; at < length; at += bytes)
+        if (!(bytes = weft_read_character(text + at, length - at, &code)) || !weft_is_printable(code)) return false;
+    return true;
+}
+
 bool weft_hub_is_inner_path(const char *path)
 {
-    if (!path || strlen(path) > HUB_FILE_NAME_LIMIT) return false;
+    if (!path || strlen(path) > HUB_FILE_NAME_LIMIT || !is_printable(path, strlen(path))) return false;
     for (const char *part = path;; part++) {
         size_t length = strcspn(part, "/");
         if (length <= 2 && strspn(part, ".") == length) return false;

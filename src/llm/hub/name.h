@@ -20,7 +20,8 @@ weft_status weft_hub_parse_name(const char *model, hub_name *name, weft_error *e
 /* Whether `text` is exactly that many lower-case hexadecimal digits. NULL is not. */
 bool weft_hub_is_hash(const char *text, size_t digits);
 
-/* Whether `path` stays inside the folder that it is joined to. NULL does not. */
+/* Whether `path` stays inside the folder that it is joined to, and can be shown to the user, as progress reports
+ * and a model's path will show it. NULL does not. */
 bool weft_hub_is_inner_path(const char *path);
 
 /* Formats a path or an address, and fails rather than cut it short. */

@@ -2,6 +2,7 @@
 #include "llm/hub/settings.h"
 
 #include "base/error.h"
+#include "base/host.h"
 #include "base/memory.h"
 
 #include <errno.h>
@@ -14,12 +15,11 @@
 
 #define VARIABLE(...) first_set((const char *[]){__VA_ARGS__, NULL})
 
-/* An empty variable counts as not set. */
 static const char *first_set(const char *const *names)
 {
     for (; *names; names++) {
-        const char *value = getenv(*names);
-        if (value && *value) return value;
+        const char *value = weft_trusted_variable(*names);
+        if (value) return value;
     }
     return NULL;
 }

@@ -28,6 +28,13 @@ struct weft_context {
     pthread_mutex_t cancelling; /* guards that */
 };
 
+/* Gives a new context its plan, and unless `only_plans` its session and pages. The model's lock is held. */
+weft_status weft_context_lay_out(weft_context *context, const weft_context_options *given, bool only_plans,
+                                 weft_error *error);
+/* Takes `leaving` off the model's list, under its lock. So it does with any whose plan has a lost device, which can
+ * lend no weights, and rejoins the list when it has recovered. */
+void weft_unlink_contexts(weft_model *model, const weft_context *leaving);
+
 /* Gives the context a new plan and session, without the devices that its placer has noted as lost. If it shrinks, it
  * keeps room for `awaited` more tokens. */
 weft_status weft_context_reload(weft_context *context, size_t awaited, weft_progress progress, weft_error *error);

@@ -54,7 +54,7 @@ static weft_value sum_of_chosen(weft_network *network, weft_value x, int64_t cou
     return odd.node ? weft_add(graph, x, odd) : x;
 }
 
-weft_value weft_mix_experts(weft_network *network, weft_value x)
+static weft_value mix_experts(weft_network *network, weft_value x)
 {
     weft_graph *graph = network->graph;
     const weft_config *config = network->config;
@@ -74,4 +74,9 @@ weft_value weft_mix_experts(weft_network *network, weft_value x)
     weft_value each = project_by_experts(network, hidden, chosen, WEFT_EXPERT_DOWN, config->width);
     weft_value sum = weft_join_ranks(network, sum_of_chosen(network, each, config->chosen_experts), WEFT_EXPERT_DOWN);
     return weft_reshape(graph, sum, WEFT_SHAPE(rows, width));
+}
+
+weft_value weft_gated_or_experts(weft_network *network, weft_value x)
+{
+    return network->config->experts ? mix_experts(network, x) : weft_gated_feed_forward(network, x);
 }

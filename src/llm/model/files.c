@@ -1,8 +1,39 @@
-/* Keeps outputs off the files that a model reads. */
+/* The files of an open model: reads them, tells them from another's, and keeps outputs off them. */
+#include "base/checksum.h"
 #include "base/error.h"
 #include "base/memory.h"
 #include "llm/model/model.h"
 #include "llm/text/folder.h"
+
+weft_status weft_read_stored(void *model, const weft_tensor *tensor, uint64_t offset, void *data, uint64_t bytes,
+                             weft_error *error)
+{
+    const weft_model *own = model;
+    if (!own->archive) return weft_checkpoint_read(&own->checkpoint, tensor, offset, data, bytes, error);
+    const weft_archive_info *archive = weft_archive_describe(own->archive);
+    const weft_gguf *file = weft_gguf_find_tensor(archive->file, tensor->name) ? archive->file : archive->external;
+    return weft_gguf_read_tensor(file, tensor, offset, data, bytes, error);
+}
+
+/* Reading every byte would take as long as loading the model. Training and quantizing change nearly all of a tensor, so
+ * its start, middle and end tell as much. A sum does not depend on how shards order the tensors. */
+weft_status weft_take_fingerprint(weft_model *model, uint64_t *fingerprint, weft_error *error)
+{
+    weft_tensors tensors = model->archive ? weft_archive_describe(model->archive)->weights : model->checkpoint.tensors;
+    *fingerprint = 0;
+    for (const weft_tensor *tensor = tensors.items; tensor < tensors.items + tensors.count; tensor++) {
+        char sample[1024];
+        size_t bytes = tensor->bytes < sizeof sample ? tensor->bytes : sizeof sample;
+        if (!tensor->data || !bytes) continue;
+        weft_checksum checksum = weft_checksum_start();
+        for (size_t half = 0; half <= 2; half++) {
+            WEFT_TRY(weft_read_stored(model, tensor, (tensor->bytes - bytes) * half / 2, sample, bytes, error));
+            weft_checksum_add(&checksum, sample, bytes);
+        }
+        *fingerprint += weft_checksum_value(&checksum);
+    }
+    return WEFT_OK;
+}
 
 static weft_status spare(const char *file, const char *output, weft_error *error)
 {

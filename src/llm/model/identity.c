@@ -1,29 +1,11 @@
-/* Lists a context's facts, with a fingerprint of its weights. */
+/* Lists a context's facts. */
 #include "llm/model/identity.h"
 
-#include "base/checksum.h"
+#include "base/error.h"
 
 #include <inttypes.h>
 #include <stdarg.h>
 #include <stdio.h>
-
-/* Reading every byte would take as long as loading the model. Training and quantizing change nearly all of a tensor, so
- * its start, middle and end tell as much. A sum does not depend on how shards order the tensors. */
-static uint64_t fingerprint(const weft_model *model)
-{
-    enum { SAMPLE_BYTES = 1024 };
-    weft_tensors tensors = model->archive ? weft_archive_describe(model->archive)->weights : model->checkpoint.tensors;
-    uint64_t sum = 0;
-    for (const weft_tensor *tensor = tensors.items; tensor < tensors.items + tensors.count; tensor++) {
-        size_t bytes = tensor->bytes < SAMPLE_BYTES ? tensor->bytes : SAMPLE_BYTES;
-        if (!tensor->data || !bytes) continue;
-        weft_checksum checksum = weft_checksum_start();
-        for (size_t half = 0; half <= 2; half++)
-            weft_checksum_add(&checksum, (const char *)tensor->data + (tensor->bytes - bytes) * half / 2, bytes);
-        sum += weft_checksum_value(&checksum);
-    }
-    return sum;
-}
 
 WEFT_PRINTF(4, 5)
 static void add_fact(weft_identity *identity, const char *name, bool is_of_cache, const char *format, ...)
@@ -51,20 +33,23 @@ static void add_rope_factors(const weft_context *context, weft_identity *identit
 }
 
 /* No number has a decimal point, which the locale would choose. */
-void weft_identify_context(const weft_context *context, weft_identity *identity)
+weft_status weft_identify_context(const weft_context *context, weft_identity *identity, weft_error *error)
 {
     const weft_model *model = context->model;
     const weft_config *config = &model->config;
     const weft_rope_config *rope = &config->rope;
+    uint64_t fingerprint = 0;
+    WEFT_TRY(weft_take_fingerprint(context->model, &fingerprint, error));
     identity->count = 0;
     add_fact(identity, "architecture", false, "%.60s", model->info.architecture);
     add_fact(identity, "layers", false, "%" PRId64, config->layers);
     add_fact(identity, "key heads", false, "%" PRId64, config->key_heads);
-    add_fact(identity, "weights", false, "%016" PRIx64, fingerprint(model));
+    add_fact(identity, "weights", false, "%016" PRIx64, fingerprint);
     add_fact(identity, "rope base", false, "%.0f", rope->base);
     add_fact(identity, "rope scale", false, "%.0f%%", rope->scaling == WEFT_ROPE_UNSCALED ? 100 : 100 * rope->factor);
     add_fact(identity, "window", false, "%" PRId64, config->window.size);
     add_rope_factors(context, identity);
     add_fact(identity, "keys", true, "%s", weft_type_describe(context->pages.sizes.key_type)->name);
     add_fact(identity, "values", true, "%s", weft_type_describe(context->pages.sizes.value_type)->name);
+    return WEFT_OK;
 }

@@ -16,6 +16,6 @@ typedef struct weft_identity {
     size_t count;
 } weft_identity;
 
-void weft_identify_context(const weft_context *context, weft_identity *identity);
+weft_status weft_identify_context(const weft_context *context, weft_identity *identity, weft_error *error);
 
 #endif

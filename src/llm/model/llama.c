@@ -12,14 +12,14 @@ weft_value weft_llama_pass(weft_network *network, weft_network_block *attention,
     return weft_unembed(network, weft_rms_normalize(network, x, WEFT_OUTPUT_NORM));
 }
 
-static weft_value attention(weft_network *network, weft_value x)
+weft_value weft_rotary_attention(weft_network *network, weft_value x)
 {
     return weft_attend(network, weft_rotate(network, weft_project_heads(network, x)));
 }
 
 static weft_value logits(weft_network *network)
 {
-    return weft_llama_pass(network, attention, network->config->experts ? weft_mix_experts : weft_gated_feed_forward);
+    return weft_llama_pass(network, weft_rotary_attention, weft_gated_or_experts);
 }
 
 static const weft_folder_names names = {

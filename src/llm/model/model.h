@@ -34,6 +34,13 @@ weft_status weft_refuse_encoder(const weft_model *model, weft_error *error);
 /* Adds a tensor to the parameters and the bytes. */
 void weft_count_weight(weft_model_info *info, const weft_tensor *tensor);
 
+/* The `read` of a weft_weight_reader whose user is a model, for a tensor as its files store it. It touches no mapped
+ * page, so a file that has been cut short gives an error. */
+weft_status weft_read_stored(void *model, const weft_tensor *tensor, uint64_t offset, void *data, uint64_t bytes,
+                             weft_error *error);
+/* Tells one model's weights from another's. Saved sequences hold it, so it is permanent. */
+weft_status weft_take_fingerprint(weft_model *model, uint64_t *fingerprint, weft_error *error);
+
 /* Sets the cache's types from their names, of which NULL is the model's. WEFT_INVALID if it cannot have them. */
 weft_status weft_read_cache_types(const weft_model *model, const char *keys, const char *values,
                                   weft_network_sizes *sizes, weft_error *error);

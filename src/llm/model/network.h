@@ -92,6 +92,8 @@ weft_heads weft_rotate(weft_network *network, weft_heads heads);
 /* Caches the keys and values, attends causally and within the layer's window, and projects to the model's width. Past
  * the last layer's cache nothing but logits depends on a token, so there only the wanted rows go on. */
 weft_value weft_attend(weft_network *network, weft_heads heads);
+/* Llama's: projects the heads, rotates them and attends. */
+weft_value weft_rotary_attention(weft_network *network, weft_value x);
 /* An encoder's: attends to the rows of this run, with no cache, and projects likewise. */
 weft_value weft_attend_within_run(weft_network *network, weft_heads heads);
 
@@ -100,8 +102,9 @@ weft_value weft_plain_feed_forward(weft_network *network, weft_value x);
 /* down(activation(gate(x)) * up(x)). In the second, one matrix holds the gate's rows and then the up's. */
 weft_value weft_gated_feed_forward(weft_network *network, weft_value x);
 weft_value weft_joined_feed_forward(weft_network *network, weft_value x);
-/* A router chooses some gated feed-forwards for each row, and weighs their results. */
-weft_value weft_mix_experts(weft_network *network, weft_value x);
+/* The first of those, unless the model has experts: then a router chooses some of them for each row, and weighs their
+ * results. */
+weft_value weft_gated_or_experts(weft_network *network, weft_value x);
 
 /* Llama's whole pass, around any two blocks: each adds to x what it makes of x's RMS norm. */
 typedef weft_value weft_network_block(weft_network *network, weft_value x);

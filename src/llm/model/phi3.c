@@ -1,14 +1,9 @@
 /* Phi-3 (Abdin et al., 2024): Llama with each block's first matrices joined, a sliding window, and LongRoPE. */
 #include "llm/model/network.h"
 
-static weft_value attention(weft_network *network, weft_value x)
-{
-    return weft_attend(network, weft_rotate(network, weft_project_heads(network, x)));
-}
-
 static weft_value logits(weft_network *network)
 {
-    return weft_llama_pass(network, attention, weft_joined_feed_forward);
+    return weft_llama_pass(network, weft_rotary_attention, weft_joined_feed_forward);
 }
 
 static const weft_folder_names names = {

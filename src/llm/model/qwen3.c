@@ -8,7 +8,7 @@ static weft_value attention(weft_network *network, weft_value x)
 
 static weft_value logits(weft_network *network)
 {
-    return weft_llama_pass(network, attention, network->config->experts ? weft_mix_experts : weft_gated_feed_forward);
+    return weft_llama_pass(network, attention, weft_gated_or_experts);
 }
 
 static const weft_folder_names names = {

@@ -36,7 +36,7 @@ weft_status weft_runs_open(weft_context *context, int depth, weft_error *error)
     if (depth == 1) return WEFT_OK;
     if (!(runs->pieces = weft_allocate((size_t)depth, sizeof *runs->pieces, error))) return WEFT_NO_MEMORY;
     runs->depth = depth;
-    for (weft_piece *piece = runs->pieces; piece < runs->pieces + depth; piece++) {
+    for (weft_run_piece *piece = runs->pieces; piece < runs->pieces + depth; piece++) {
         WEFT_TRY(open_rows(context, &piece->rows, error));
         if (!(piece->pages = weft_allocate(table_entries(context), sizeof(int32_t), error))) return WEFT_NO_MEMORY;
     }
@@ -114,7 +114,7 @@ static weft_status start(weft_context *context, weft_rows rows, int32_t *table, 
 }
 
 /* Awaits the oldest piece, and moves the ring on. */
-static weft_status free_piece(weft_context *context, weft_piece **piece, weft_error *error)
+static weft_status free_piece(weft_context *context, weft_run_piece **piece, weft_error *error)
 {
     weft_runs *runs = &context->runs;
     *piece = &runs->pieces[runs->next];
@@ -127,7 +127,7 @@ static weft_status free_piece(weft_context *context, weft_piece **piece, weft_er
 static weft_status start_piece(weft_context *context, const weft_rows *all, int64_t first, int64_t end,
                                weft_error *error)
 {
-    weft_piece *piece = NULL;
+    weft_run_piece *piece = NULL;
     WEFT_TRY(free_piece(context, &piece, error));
     weft_rows *rows = &piece->rows;
     int64_t heads = context->model->config.key_heads;
@@ -165,7 +165,7 @@ weft_status weft_runs_end(weft_context *context, weft_status status, weft_error 
     if (status == WEFT_OK) status = weft_runs_flush(context, error);
     runs->gathered.count = runs->gathered.wanted_count = 0;
     for (int i = 0; i < runs->depth; i++) {
-        weft_piece *piece = NULL;
+        weft_run_piece *piece = NULL;
         if (status == WEFT_OK) {
             status = free_piece(context, &piece, error);
             continue;

@@ -12,15 +12,15 @@ typedef struct weft_rows {
 } weft_rows;
 
 /* A run in the background, with its own copy of the inputs. */
-typedef struct weft_piece {
+typedef struct weft_run_piece {
     weft_rows rows;
     int32_t *pages;
     weft_ticket ticket; /* 0 while it is free */
-} weft_piece;
+} weft_run_piece;
 
 typedef struct weft_runs {
     weft_rows gathered;
-    weft_piece *pieces; /* a ring; none without workers */
+    weft_run_piece *pieces; /* a ring; none without workers */
     int depth, next;
     int workers; /* that the plan uses */
     int64_t piece_rows;

@@ -9,6 +9,7 @@
 #include "base/cursor.h"
 #include "base/error.h"
 #include "base/mapping.h"
+#include "llm/text/strings.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -38,7 +39,7 @@ static weft_status begin(transfer *self, weft_error *error)
     if (!path) return WEFT_FAIL(error, WEFT_INVALID, "a saved sequence needs a path");
     if (weft_group_describe(context->model->split.group)->ranks > 1)
         return WEFT_FAIL(error, WEFT_UNSUPPORTED, "%s: a model that is split among ranks has no saved sequences", path);
-    weft_identify_context(context, &self->identity);
+    WEFT_TRY(weft_identify_context(context, &self->identity, error));
     for (size_t i = 0; i < weft_cache_part_count(context); i++) {
         weft_cache_part part;
         WEFT_TRY(weft_cache_find_part(context, i, &part, error));
@@ -157,18 +158,16 @@ weft_status weft_sequence_save(weft_context *context, int32_t sequence, const ch
 
 /* ---- Restoring ---- */
 
-#define QUOTE(string) (int)((string).length < 80 ? (string).length : 80), (string).text
-
-static weft_gguf_string take_text(weft_cursor *input)
+static weft_string take_text(weft_cursor *input)
 {
     uint32_t length = weft_cursor_u32(input);
     const char *text = (const char *)weft_cursor_take(input, length);
-    return text ? (weft_gguf_string){text, length} : (weft_gguf_string){"", 0};
+    return text ? (weft_string){text, length} : (weft_string){"", 0};
 }
 
-static bool spells(weft_gguf_string string, const char *text)
+static bool spells(weft_string string, const char *text)
 {
-    return string.length == strlen(text) && memcmp(string.text, text, string.length) == 0;
+    return weft_string_equals(string, weft_string_of(text));
 }
 
 /* Leaves the input between the version and the checksum. */
@@ -193,22 +192,22 @@ static weft_status check_whole(transfer *self, weft_error *error)
 static weft_status check_facts(transfer *self, weft_error *error)
 {
     const weft_fact *facts_end = self->identity.facts + self->identity.count;
-    weft_gguf_string source = take_text(&self->input);
+    weft_string source = take_text(&self->input);
     for (uint32_t count = weft_cursor_u32(&self->input); count; count--) {
-        weft_gguf_string name = take_text(&self->input), value = take_text(&self->input);
+        weft_string name = take_text(&self->input), value = take_text(&self->input);
         if (self->input.ran_out) return WEFT_FAIL(error, WEFT_CORRUPT, "it ends within its header");
         const weft_fact *fact = self->identity.facts;
         while (!spells(name, fact->name))
             if (++fact == facts_end)
                 return WEFT_FAIL(error, WEFT_UNSUPPORTED, "it depends on \"%.*s\", which needs a newer weft",
-                                 QUOTE(name));
+                                 WEFT_QUOTE(name));
         if (spells(value, fact->value)) continue;
         if (fact->is_of_cache)
             return WEFT_FAIL(error, WEFT_INVALID,
                              "it was saved from a cache whose %s are %.*s, but this context's are %s", fact->name,
-                             QUOTE(value), fact->value);
+                             WEFT_QUOTE(value), fact->value);
         return WEFT_FAIL(error, WEFT_INVALID, "it was saved from another model, %.*s (%s: %.*s), not from %s (%s: %s)",
-                         QUOTE(source), fact->name, QUOTE(value), self->context->model->info.path, fact->name,
+                         WEFT_QUOTE(source), fact->name, WEFT_QUOTE(value), self->context->model->info.path, fact->name,
                          fact->value);
     }
     return WEFT_OK;

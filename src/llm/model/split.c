@@ -1,6 +1,5 @@
 /* Chooses where a model is cut, and checks that all ranks cut the same one. */
 #include "base/arithmetic.h"
-#include "base/checksum.h"
 #include "base/error.h"
 #include "llm/model/model.h"
 #include "llm/place/placer.h"
@@ -91,22 +90,6 @@ typedef struct proposal {
     int64_t batch, sequences, capacity;
 } proposal;
 
-/* The start of each tensor tells one model or quantization from another, and spares reading all of it. */
-static weft_status take_fingerprint(weft_model *model, uint64_t *fingerprint, weft_error *error)
-{
-    weft_checksum checksum = weft_checksum_start();
-    for (size_t i = 0; i < model->checkpoint.tensors.count; i++) {
-        const weft_tensor *tensor = &model->checkpoint.tensors.items[i];
-        uint8_t start[256];
-        size_t bytes = (size_t)weft_min(sizeof start, (int64_t)tensor->bytes);
-        WEFT_TRY(weft_checkpoint_read(&model->checkpoint, tensor, 0, start, bytes, error));
-        weft_checksum_add(&checksum, start, bytes);
-        weft_checksum_add(&checksum, &tensor->bytes, sizeof tensor->bytes);
-    }
-    *fingerprint = weft_checksum_value(&checksum);
-    return WEFT_OK;
-}
-
 static weft_status compare(const weft_model *model, const proposal *all, int64_t *capacity, weft_error *error)
 {
     for (int rank = 0; rank < weft_group_describe(model->split.group)->ranks; rank++) {
@@ -123,7 +106,7 @@ weft_status weft_match_ranks(weft_model *model, const weft_network_sizes *sizes,
 {
     size_t ranks = (size_t)weft_group_describe(model->split.group)->ranks;
     proposal own = {0, sizes->batch, sizes->sequences, *capacity};
-    WEFT_TRY(take_fingerprint(model, &own.fingerprint, error));
+    WEFT_TRY(weft_take_fingerprint(model, &own.fingerprint, error));
     proposal *all = weft_allocate(ranks, sizeof *all, error);
     if (!all) return WEFT_NO_MEMORY;
     weft_status status = weft_group_all_gather(model->split.group, &own, all, 1, ranks * sizeof own, sizeof own, error);

@@ -3,10 +3,10 @@
 
 #include "base/arithmetic.h"
 #include "base/error.h"
+#include "base/host.h"
 #include "base/memory.h"
 
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
 weft_status weft_find_device_name(const char *given, const char **name, weft_error *error)
@@ -74,9 +74,9 @@ static weft_status add_automatic_group(weft_placer *placer, bool remote, const w
 static weft_status add_automatic_devices(weft_placer *placer, bool deals, const weft_device_options *options,
                                          weft_error *error)
 {
-    const char *workers = getenv("WEFT_RPC");
+    const char *workers = weft_trusted_variable("WEFT_RPC");
     weft_driver_info driver = {.size = sizeof driver};
-    if (workers && *workers && weft_driver_find("rpc", &driver, NULL) == WEFT_OK && driver.problem)
+    if (workers && weft_driver_find("rpc", &driver, NULL) == WEFT_OK && driver.problem)
         return WEFT_FAIL(error, WEFT_IO, "WEFT_RPC: %s", driver.problem);
     WEFT_TRY(add_automatic_group(placer, deals, options, error));
     return add_automatic_group(placer, !deals, options, error);
