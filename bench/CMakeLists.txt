@@ -2,6 +2,8 @@
 if(TARGET weft-llm)
     add_executable(bench-text EXCLUDE_FROM_ALL text.c)
     target_link_libraries(bench-text PRIVATE weft-llm weft-base)
+    add_executable(bench-endurance EXCLUDE_FROM_ALL endurance.c)
+    target_link_libraries(bench-endurance PRIVATE weft-llm weft-base)
     add_executable(bench-archive EXCLUDE_FROM_ALL archive.c)
     target_link_libraries(bench-archive PRIVATE weft-llm weft-base)
 endif()

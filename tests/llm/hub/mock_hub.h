@@ -58,7 +58,7 @@ typedef struct mock_hub {
     char token[200];            /* the last that came */
 
     int listener;
-    atomic_bool stopping;
+    atomic_bool stopping, is_serving;
     pthread_t thread;
 } mock_hub;
 

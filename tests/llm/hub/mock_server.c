@@ -156,8 +156,10 @@ static void *serve(void *user)
     while (!server->stopping) {
         int client = accept(server->listener, NULL, NULL);
         if (client < 0) continue;
+        server->is_serving = true;
         serve_client(server, client);
         close(client);
+        server->is_serving = false;
     }
     return NULL;
 }

@@ -180,6 +180,16 @@ TEST(no_name_from_the_server_leaves_the_cache)
     assert_null(strstr(files_under("."), "x.safetensors"));
 }
 
+/* Progress reports and the model's path would carry it to a terminal. */
+TEST(a_file_whose_name_cannot_be_shown_is_passed_over)
+{
+    ADD_FILES("m\u202e-Q4_K_M.gguf",
+              "m\xc2\x9b"
+              "2J-Q4_K_M.gguf",
+              "caf\u00e9-Q8_0.gguf");
+    assert_resolves(MODEL, SNAPSHOT "/caf\u00e9-Q8_0.gguf");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -196,6 +206,7 @@ int main(void)
         HUB_TEST(an_index_names_the_shards),
         HUB_TEST(a_repository_without_a_model_says_what_it_lacks),
         HUB_TEST(no_name_from_the_server_leaves_the_cache),
+        HUB_TEST(a_file_whose_name_cannot_be_shown_is_passed_over),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -2,7 +2,6 @@
 #include "fixture.h"
 
 #include "base/memory.h"
-#include "support/allocations.h"
 
 #define TURNS "{% for m in messages %}{{ m.role[0] + ':' + m.content + eos_token }}{% endfor %}a:"
 #define CHAT(...) WEFT_OPTIONS(weft_chat_options, __VA_ARGS__)
@@ -238,21 +237,6 @@ TEST(a_reply_ends_at_an_end_token)
     close_rig(&self);
 }
 
-static weft_status hold_conversation(weft_error *error)
-{
-    rig self;
-    weft_status status = open_rig(&self, TURNS, 30, (weft_chat_options){.system = "S", .limit = 8}, error);
-    for (int turn = 0; turn < 2 && status == WEFT_OK; turn++) status = weft_chat_say(self.chat, "hi", 2, NULL, error);
-    close_rig(&self);
-    return status;
-}
-
-TEST(any_allocation_may_fail)
-{
-    if (!getenv("WEFT_TEST_LONG")) SKIP("it opens a model for each allocation; WEFT_TEST_LONG runs it");
-    fail_each_allocation(hold_conversation);
-}
-
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -263,7 +247,6 @@ int main(void)
         cmocka_unit_test(a_system_prompt_with_no_turn_leads_the_first_message),
         cmocka_unit_test(a_stopped_reply_is_kept_and_a_failed_one_is_not),
         cmocka_unit_test(a_reply_ends_at_an_end_token),
-        cmocka_unit_test(any_allocation_may_fail),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

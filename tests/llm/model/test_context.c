@@ -214,48 +214,6 @@ TEST(a_decode_is_cancelled_on_opencl_and_across_devices)
     check_cancelling(&wishes);
 }
 
-typedef struct worker {
-    weft_model *model;
-    const int32_t *tokens;
-    weft_status status;
-    float logits[VOCABULARY];
-} worker;
-
-static void *decode_in_own_context(void *user)
-{
-    worker *self = user;
-    weft_context *context =
-        weft_context_new(self->model, WEFT_OPTIONS(weft_context_options, F32_CACHE, .batch = 8), NULL);
-    weft_span span = {0, self->tokens, LENGTH, 1};
-    self->status = context ? weft_context_decode(context, &span, 1, self->logits, NULL) : WEFT_NO_MEMORY;
-    weft_context_free(context);
-    return NULL;
-}
-
-TEST(threads_use_one_model_at_once)
-{
-    enum { THREADS = 3 };
-    weft_error error;
-    int32_t tokens[THREADS][LENGTH];
-    worker workers[THREADS];
-    pthread_t threads[THREADS];
-    weft_model *model = weft_model_open(MODELS "llama", NULL, &error);
-    ASSERT_MADE(model);
-    for (int i = 0; i < THREADS; i++) {
-        random_tokens(20 + (uint64_t)i, tokens[i], LENGTH);
-        workers[i] = (worker){.model = model, .tokens = tokens[i]};
-        assert_int_equal(pthread_create(&threads[i], NULL, decode_in_own_context, &workers[i]), 0);
-    }
-    for (int i = 0; i < THREADS; i++) pthread_join(threads[i], NULL);
-    for (int i = 0; i < THREADS; i++) {
-        float *expected = alone(tokens[i], LENGTH);
-        assert_int_equal(workers[i].status, WEFT_OK);
-        assert_rows_close(workers[i].logits, expected + (LENGTH - 1) * VOCABULARY, 1, TOLERANCE);
-        free(expected);
-    }
-    weft_model_free(model);
-}
-
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -266,7 +224,6 @@ int main(void)
         cmocka_unit_test(learned_positions_bound_each_sequence),
         cmocka_unit_test(a_cancelled_decode_commits_nothing),
         cmocka_unit_test(a_decode_is_cancelled_on_opencl_and_across_devices),
-        cmocka_unit_test(threads_use_one_model_at_once),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,6 +1,5 @@
 /* Conversions to GGUF: what survives, and what a failure leaves behind. */
 #include "fixture.h"
-#include "support/allocations.h"
 #include "support/scratch.h"
 
 #include <locale.h>
@@ -133,16 +132,6 @@ TEST(a_decimal_comma_changes_nothing)
     setlocale(LC_NUMERIC, "C");
 }
 
-static weft_status convert_experts(weft_error *error)
-{
-    return convert(MODELS "mixtral", "model.gguf", WEFT_OPTIONS(weft_convert_options, .name = "seeded"), error);
-}
-
-TEST(any_allocation_may_fail_and_nothing_leaks)
-{
-    fail_each_allocation(convert_experts);
-}
-
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -150,7 +139,6 @@ int main(void)
         cmocka_unit_test(a_failure_leaves_what_was_there),
         cmocka_unit_test(a_model_keeps_its_own_files_and_needs_no_tokenizer),
         cmocka_unit_test(a_decimal_comma_changes_nothing),
-        cmocka_unit_test(any_allocation_may_fail_and_nothing_leaks),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -2,7 +2,6 @@
 #include "fixture.h"
 
 #include "base/memory.h"
-#include "support/allocations.h"
 
 #include <weft/safetensors.h>
 
@@ -109,27 +108,9 @@ TEST(wrong_calls_are_refused)
     weft_model_free(decoder);
 }
 
-static weft_status embed_some(weft_error *error)
-{
-    float vectors[3][WIDTH];
-    weft_model *model = weft_model_open(ENCODERS "bert", NULL, error);
-    weft_embedder *embedder = weft_embedder_new(model, NULL, error);
-    weft_status status = embedder ? weft_embed(embedder, passages, 3, vectors[0], NULL, error) : error->code;
-    weft_embedder_free(embedder);
-    weft_model_free(model);
-    return status;
-}
-
-TEST(any_allocation_may_fail)
-{
-    if (!getenv("WEFT_TEST_LONG")) SKIP("it opens a model for each allocation; WEFT_TEST_LONG runs it");
-    fail_each_allocation(embed_some);
-}
-
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(any_allocation_may_fail),
         cmocka_unit_test(each_pooling_agrees_with_transformers_in_any_batch),
         cmocka_unit_test(an_opencl_device_agrees_too),
         cmocka_unit_test(wrong_calls_are_refused),

@@ -152,6 +152,17 @@ TEST(no_way_of_stopping_leaves_half_a_character)
     weft_model_free(model);
 }
 
+TEST(a_sampler_of_more_tokens_than_the_model_is_refused)
+{
+    weft_error error;
+    weft_context *context = open_context(MODELS "llama", NULL);
+    weft_sampler *sampler = weft_sampler_new(VOCABULARY + 1, NULL, &error);
+    const weft_generate_options *options = WEFT_OPTIONS(weft_generate_options, .sampler = sampler);
+    ASSERT_FAILS(weft_generate(context, PROMPT, options, NULL, &error), WEFT_INVALID, "the sampler is for 265 tokens");
+    weft_sampler_free(sampler);
+    weft_context_free(context);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -160,6 +171,7 @@ int main(void)
         cmocka_unit_test(an_end_token_or_a_full_context_stops_it),
         cmocka_unit_test(a_cancellation_between_two_tokens_is_not_lost),
         cmocka_unit_test(no_way_of_stopping_leaves_half_a_character),
+        cmocka_unit_test(a_sampler_of_more_tokens_than_the_model_is_refused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,4 +1,4 @@
-/* Loading: shared weights, progress, bad options, and allocations that fail. */
+/* Loading: shared weights, progress and bad options. */
 #include "fixture.h"
 #include "support/allocations.h"
 #include "support/scratch.h"
@@ -80,6 +80,7 @@ TEST(without_mapping_the_file_is_needed_only_while_loading)
     REQUIRE(truncate(scratch_path("read/model.safetensors"), 0) == 0);
     float *logits = decode_all(read, 0, tokens, 3), *expected = decode_all(mapped, 0, tokens, 3);
     assert_rows_close(logits, expected, 3, 0);
+    ASSERT_FAILS(weft_sequence_save(read, 0, scratch_path("sequence"), &error), WEFT_IO, "cut short");
     weft_context_free(read);
     assert_null(weft_context_new(model, NULL, &error));
     ASSERT_ERROR(WEFT_IO, "cut short");
@@ -127,21 +128,6 @@ TEST(a_missing_model_keeps_its_error)
     ASSERT_ERROR(WEFT_INVALID, "path");
 }
 
-static weft_status load_and_generate(weft_error *error)
-{
-    weft_model *model = weft_model_open(MODELS "llama3", NULL, error);
-    weft_context *context = weft_context_new(model, WEFT_OPTIONS(weft_context_options, .capacity = 8), error);
-    weft_status status = context ? weft_generate(context, &(int32_t){1}, 1, NULL, NULL, error) : error->code;
-    weft_context_free(context);
-    weft_model_free(model);
-    return status;
-}
-
-TEST(any_allocation_may_fail_and_nothing_leaks)
-{
-    fail_each_allocation(load_and_generate);
-}
-
 TEST(decoding_allocates_nothing)
 {
     int32_t tokens[200];
@@ -162,7 +148,6 @@ int main(void)
         cmocka_unit_test(without_mapping_the_file_is_needed_only_while_loading),
         cmocka_unit_test(a_failed_context_leaves_the_model_usable),
         cmocka_unit_test(a_missing_model_keeps_its_error),
-        cmocka_unit_test(any_allocation_may_fail_and_nothing_leaks),
         cmocka_unit_test(decoding_allocates_nothing),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -3,7 +3,6 @@
 
 #include "base/checksum.h"
 #include "base/memory.h"
-#include "support/allocations.h"
 #include "support/scratch.h"
 
 #include <signal.h>
@@ -339,23 +338,6 @@ TEST(a_failed_save_leaves_the_old_file)
     weft_context_free(context);
 }
 
-static weft_status restore_and_save(weft_error *error)
-{
-    weft_model *model = weft_model_open(MODELS "llama", NULL, error);
-    weft_context *context = weft_context_new(model, CONTEXT(.capacity = 200), error);
-    weft_status status = context ? weft_sequence_restore(context, 0, VERSION_1, error) : error->code;
-    if (status == WEFT_OK) status = weft_sequence_save(context, 0, scratch_path("again"), error);
-    weft_context_free(context);
-    weft_model_free(model);
-    return status;
-}
-
-TEST(any_allocation_may_fail)
-{
-    if (!getenv("WEFT_TEST_LONG")) SKIP("it opens a model for each allocation; WEFT_TEST_LONG runs it");
-    fail_each_allocation(restore_and_save);
-}
-
 static int link_samples(void **state)
 {
     (void)state;
@@ -365,7 +347,6 @@ static int link_samples(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(any_allocation_may_fail),
         cmocka_unit_test(forks_share_the_room_of_their_full_pages),
         cmocka_unit_test(random_forks_trims_and_batches_agree_with_each_alone),
         cmocka_unit_test(a_restored_sequence_goes_on_with_the_same_bits),

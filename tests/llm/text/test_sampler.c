@@ -243,6 +243,19 @@ TEST(an_option_out_of_range_is_named)
     ASSERT_ERROR(WEFT_INVALID, "number of logits");
 }
 
+TEST(the_defaults_fill_options_of_an_older_or_a_newer_size)
+{
+    weft_sampler_options older = {offsetof(weft_sampler_options, seed), .seed = 5};
+    weft_sampler_fill_defaults(&older);
+    assert_true(older.size == offsetof(weft_sampler_options, seed) && older.top_k == 40 && older.seed == 5);
+    struct {
+        weft_sampler_options known;
+        uint64_t added;
+    } newer = {{.size = sizeof newer}, 5};
+    weft_sampler_fill_defaults(&newer.known);
+    assert_true(newer.known.size == sizeof newer && newer.known.top_k == 40 && newer.added == 0);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -253,6 +266,7 @@ int main(void)
         cmocka_unit_test(a_seed_repeats_its_picks_without_allocating),
         cmocka_unit_test(any_allocation_may_fail),
         cmocka_unit_test(an_option_out_of_range_is_named),
+        cmocka_unit_test(the_defaults_fill_options_of_an_older_or_a_newer_size),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
