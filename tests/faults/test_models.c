@@ -238,7 +238,9 @@ static weft_status take_step(const void *argument, weft_error *error)
 {
     const trial *t = argument;
     outcome = weft_checksum_start();
-    WEFT_TRY(t->step(trial_path, error));
+    weft_status status = t->step(trial_path, error);
+    if (status == WEFT_INVALID) FAIL("the caller is blamed for a failure: %s", error->message);
+    WEFT_TRY(status);
     if (weft_checksum_value(&outcome) != expected) FAIL("with a failure, it succeeds and gives something else");
     return WEFT_OK;
 }

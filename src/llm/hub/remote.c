@@ -3,8 +3,7 @@
 
 #include "base/clock.h"
 #include "base/error.h"
-
-#include <jansson.h>
+#include "base/json/read.h"
 
 #include <string.h>
 
@@ -61,7 +60,7 @@ static weft_status ask(query *q, json_type expected, json_t **reply, weft_error 
     };
     q->body.count = 0;
     WEFT_TRY(weft_hub_get(q->remote->client, &request, error));
-    *reply = q->body.count ? json_loadb(q->body.items, q->body.count, 0, NULL) : NULL;
+    if (weft_json_read_any(q->body.items, q->body.count, reply, error) == WEFT_NO_MEMORY) return WEFT_NO_MEMORY;
     if (*reply && json_typeof(*reply) == expected) return WEFT_OK;
     json_decref(*reply);
     return WEFT_FAIL(error, WEFT_IO, "the reply is not the hub's JSON; check HF_ENDPOINT, and any proxy or login page");

@@ -4,15 +4,15 @@
 #include "base/error.h"
 #include "base/json/read.h"
 #include "base/memory.h"
+#include "llm/text/folder.h"
 
 #include <stdio.h>
 #include <string.h>
-#include <sys/stat.h>
 
 weft_status weft_checkpoint_open(weft_checkpoint *checkpoint, const char *path, weft_error *error)
 {
-    struct stat about;
-    bool is_folder = stat(path, &about) == 0 && S_ISDIR(about.st_mode);
+    bool is_folder = false;
+    WEFT_TRY(weft_is_folder(path, &is_folder, error));
     checkpoint->path = weft_copy_string(path, error);
     checkpoint->settings_path = weft_format_string(error, is_folder ? "%s/config.json" : "%s", path);
     if (!checkpoint->path || !checkpoint->settings_path) return WEFT_NO_MEMORY;

@@ -5,7 +5,6 @@
 #include "base/error.h"
 #include "base/json/read.h"
 #include "base/mapping.h"
-#include "base/text.h"
 #include "llm/model/fields.h"
 #include "llm/text/json_file.h"
 
@@ -118,9 +117,11 @@ static weft_status refuse_additions(weft_model *model, json_t *settings, weft_er
                                                  : WEFT_OK;
 }
 
+#define NO_LIST "it is not a JSON list of modules"
+
 static weft_status read_modules(weft_model *model, const json_t *modules, const char *path, weft_error *error)
 {
-    if (!json_is_array(modules)) return WEFT_FAIL(error, WEFT_CORRUPT, "%s: it is not a JSON list of modules", path);
+    if (!json_is_array(modules)) return WEFT_FAIL(error, WEFT_CORRUPT, "%s: " NO_LIST, path);
     for (size_t i = 0; i < json_array_size(modules); i++) {
         const char *type = json_string_value(weft_member(json_array_get(modules, i), "type"));
         const char *folder = json_string_value(weft_member(json_array_get(modules, i), "path"));
@@ -137,25 +138,17 @@ static weft_status read_modules(weft_model *model, const json_t *modules, const 
 /* Unlike the other files, this one is a list. */
 static weft_status read_module_list(weft_model *model, weft_error *error)
 {
-    enum { LONGEST_LIST = 1 << 20 };
     weft_mapping file = {0};
-    weft_text text = {0};
     json_t *modules = NULL;
     char *path = weft_format_string(error, "%s/modules.json", model->checkpoint.path);
     weft_status status = path ? weft_mapping_open(&file, path, error) : WEFT_NO_MEMORY;
     bool is_absent = status == WEFT_NOT_FOUND;
-    if (file.bytes > LONGEST_LIST)
-        status = WEFT_FAIL(error, WEFT_UNSUPPORTED, "%s: %zu bytes are over the limit of 1 MiB", path, file.bytes);
-    if (status == WEFT_OK)
-        status = weft_prefix_error(error, weft_decode_text(file.data, file.bytes, &text, error), "%s", path);
     if (status == WEFT_OK) {
-        json_error_t cause;
-        modules = json_loadb(text.bytes, text.length, JSON_DECODE_ANY, &cause);
-        status = modules ? read_modules(model, modules, path, error)
-                         : WEFT_FAIL(error, WEFT_CORRUPT, "%s: bad JSON at line %d: %s", path, cause.line, cause.text);
+        status = weft_json_read_any(file.data, file.bytes, &modules, error);
+        weft_prefix_error(error, status, "%s%s", path, status == WEFT_CORRUPT ? ": " NO_LIST : "");
     }
+    if (status == WEFT_OK) status = read_modules(model, modules, path, error);
     json_decref(modules);
-    weft_free(text.copy);
     weft_mapping_close(&file);
     weft_free(path);
     return is_absent ? WEFT_OK : status;

@@ -1,9 +1,12 @@
 /* Finds the bytes of a Hugging Face tokenizer's files. */
 #include "llm/text/folder.h"
 
+#include "base/error.h"
 #include "base/memory.h"
 
+#include <errno.h>
 #include <string.h>
+#include <sys/stat.h>
 
 /* Where settings disagree on a token, the earlier holds. Every EOS that any of them names ends a generation. */
 const char *const weft_folder_keys[WEFT_FOLDER_FILE_COUNT] = {
@@ -18,6 +21,14 @@ const char *const weft_folder_keys[WEFT_FOLDER_FILE_COUNT] = {
 const char *weft_folder_file_name(size_t index)
 {
     return weft_folder_keys[index] + strlen(WEFT_FOLDER_PREFIX);
+}
+
+weft_status weft_is_folder(const char *path, bool *is_folder, weft_error *error)
+{
+    struct stat facts;
+    bool exists = stat(path, &facts) == 0;
+    *is_folder = exists && S_ISDIR(facts.st_mode);
+    return exists || errno == ENOENT ? WEFT_OK : weft_fail_errno(error, errno, "%s", path);
 }
 
 weft_status weft_folder_open(weft_folder *folder, const char *path, weft_error *error)

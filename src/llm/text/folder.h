@@ -20,6 +20,9 @@ typedef struct weft_folder {
     weft_mapping mappings[WEFT_FOLDER_FILE_COUNT];
 } weft_folder;
 
+/* A path that does not exist is no error here, and is left to the reader of files to name. */
+weft_status weft_is_folder(const char *path, bool *is_folder, weft_error *error);
+
 /* Errors name the file. Close the folder after a failure too. */
 weft_status weft_folder_open(weft_folder *folder, const char *path, weft_error *error);
 /* Borrows the entries. */

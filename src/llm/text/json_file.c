@@ -51,6 +51,9 @@ static weft_status lift_string(scanner *scan, weft_strings *list)
     if (!take_string(scan, &written) || weft_valid_length(written) < written.length) return WEFT_CORRUPT;
     if (!memchr(written.text, '\\', written.length))
         return weft_strings_add(list, weft_string_between(written, 1, written.length - 1), scan->error);
+    /* jansson may abort if it runs out of memory within a string. An escape takes at most six bytes for one. */
+    if (written.length > 6 * (size_t)WEFT_LONGEST_TOKEN + 8)
+        return WEFT_FAIL(scan->error, WEFT_UNSUPPORTED, "a token is over the limit of %d bytes", WEFT_LONGEST_TOKEN);
     json_t *string = json_loadb(written.text, written.length, JSON_DECODE_ANY | JSON_ALLOW_NUL, NULL);
     weft_status status = string ? weft_strings_add(list, weft_string_of_json(string), scan->error) : WEFT_CORRUPT;
     json_decref(string);

@@ -6,7 +6,6 @@
 #include "llm/text/parts.h"
 
 #include <stdlib.h>
-#include <sys/stat.h>
 
 /* Files seldom list every token that ends a turn, and older ones do not even mark these as control tokens. */
 static const char *const end_names[] = {
@@ -183,8 +182,8 @@ weft_tokenizer *weft_tokenizer_open(const char *path, weft_error *error)
         weft_fail(error, WEFT_INVALID, "a tokenizer's path is NULL");
         return NULL;
     }
-    struct stat file;
-    bool is_folder = stat(path, &file) == 0 && S_ISDIR(file.st_mode);
+    bool is_folder = false;
+    if (weft_is_folder(path, &is_folder, error) != WEFT_OK) return NULL;
     weft_gguf *gguf = is_folder ? NULL : weft_gguf_open_shards(path, error);
     weft_tokenizer *tokenizer = is_folder ? load(path, NULL, error) : weft_tokenizer_from_gguf(gguf, error);
     weft_gguf_close(gguf);

@@ -2,10 +2,10 @@
 #include "fixture.h"
 
 #include "base/memory.h"
+#include "support/memory_cap.h"
 #include "support/scratch.h"
 
 #include <stdio.h>
-#include <sys/resource.h>
 #include <unistd.h>
 
 #define BERT WEFT_SOURCE_DIR "/tests/reference/encoders/bert/"
@@ -15,29 +15,7 @@
 #define LAST_STEP "{\"type\": \"NFC\"}]}," BPE
 #define SPLIT "{\"pre_tokenizer\": {\"type\": \"Split\", \"pattern\": {\"Regex\": \""
 
-enum { MIB = 1 << 20, MOST_TOKENS = 1 << 22 };
-
-/* ---- A cap on memory ---- */
-
-static struct rlimit usual;
-
-/* Sanitizers and emulators map far more for themselves, so they go without. */
-static void cap_memory(size_t more_bytes)
-{
-    char line[200];
-    FILE *file = fopen("/proc/self/statm", "r");
-    REQUIRE(file && fgets(line, sizeof line, file) && fclose(file) == 0 && getrlimit(RLIMIT_AS, &usual) == 0);
-    struct rlimit cap = {strtoul(line, NULL, 10) * (size_t)getpagesize() + more_bytes, usual.rlim_max};
-#ifdef __SANITIZE_ADDRESS__
-    cap = usual;
-#endif
-    if (!WEFT_EMULATED) REQUIRE(setrlimit(RLIMIT_AS, &cap) == 0);
-}
-
-static void lift_cap(void)
-{
-    if (!WEFT_EMULATED) REQUIRE(setrlimit(RLIMIT_AS, &usual) == 0);
-}
+enum { MIB = 1 << 20, ROOM = 16 * MIB, MOST_TOKENS = 1 << 22 };
 
 /* ---- Folders with one file changed ---- */
 
@@ -81,30 +59,30 @@ static size_t write_excess(const char *path, excess text)
 }
 
 /* A tokenizer that weft lacks is an error only when it is asked for. */
-static void use_model(weft_error *error)
+static weft_status use_model(const void *path, weft_error *error)
 {
-    weft_model *model = weft_model_open(folder, NULL, error);
+    weft_model *model = weft_model_open(path, NULL, error);
     if (model) weft_model_tokenizer(model, error);
     weft_model_free(model);
+    return error->code;
 }
 
 /* Some limits are met only with a text. */
-static void use_tokenizer(weft_error *error)
+static weft_status use_tokenizer(const void *path, weft_error *error)
 {
     char text[4000];
     size_t count = 0;
     memset(text, 'a', sizeof text);
-    weft_tokenizer *tokenizer = weft_tokenizer_open(folder, error);
+    weft_tokenizer *tokenizer = weft_tokenizer_open(path, error);
     if (tokenizer) weft_free(weft_tokenizer_encode(tokenizer, text, sizeof text, NULL, &count, error));
     weft_tokenizer_free(tokenizer);
+    return error->code;
 }
 
-static void assert_refused(void (*use)(weft_error *error), size_t more_bytes, const char *words)
+static void assert_refused(watched_work *use, size_t more_bytes, const char *words)
 {
     weft_error error = {0};
-    cap_memory(more_bytes);
-    use(&error);
-    lift_cap();
+    call_under_cap(use, folder, more_bytes, &error);
     if (error.code == WEFT_NO_MEMORY || !strstr(error.message, words))
         FAIL("expected \"%s\", got %d: %s", words, error.code, error.message);
 }
@@ -115,6 +93,7 @@ TEST(a_tokenizer_past_a_limit_is_refused)
         {"{\"model\": {\"vocab\": {", "\"\":0,", MOST_TOKENS, "\"\":0}}}", "tokens are over the limit of 4194304"},
         {"{\"model\": {\"merges\": [", "\"\",", MOST_TOKENS, "\"\"]}}", "merges are over the limit of 4194304"},
         {"{\"model\": {\"merges\": [], \"vocab\": {\"", "a", 16385, "\": 0}}}", "over the limit of 16384"},
+        {"{\"model\": {\"merges\": [], \"vocab\": {\"", "\\n", MIB, "\": 0}}}", "over the limit of 16384"},
         {"{\"model\": {\"merges\": [], \"vocab\": {\"a\": ", "9", 9, "}}}", "far outside the vocabulary"},
         {"{\"model\": {\"vocab\": {\"a\": 0}, \"max_input_chars_per_word\": 1001}}", "", 0, "", "from 1 to 1000"},
         {"{\"x\": ", "[", 100000, "", "depth"},
@@ -153,21 +132,18 @@ TEST(a_file_past_its_size_is_refused_unread)
 {
     static const struct {
         const char *source, *name;
-        size_t mebibytes;
     } cases[] = {
-        {MODELS "llama/", "config.json", 256},
-        {MODELS "llama/", "tokenizer.json", 256},
-        {MODELS "llama/", "tokenizer_config.json", 256},
-        {MODELS "llama/", "chat_template.jinja", 256},
-        {BERT, "modules.json", 1},
+        {MODELS "llama/", "config.json"},
+        {MODELS "llama/", "tokenizer.json"},
+        {MODELS "llama/", "tokenizer_config.json"},
+        {MODELS "llama/", "chat_template.jinja"},
+        {BERT, "modules.json"},
     };
     for (size_t i = 0; i < WEFT_COUNT(cases); i++) {
-        char words[64];
         const char *path = link_model_but(cases[i].source, cases[i].name);
         write_excess(path, (excess){"{\"a\": [", "1, ", 2000, .end = ""});
-        REQUIRE(truncate(path, (off_t)(cases[i].mebibytes * MIB + 1)) == 0);
-        snprintf(words, sizeof words, "over the limit of %zu MiB", cases[i].mebibytes);
-        assert_refused(use_model, (cases[i].mebibytes + 16) * MIB, words);
+        REQUIRE(truncate(path, (off_t)256 * MIB + 1) == 0);
+        assert_refused(use_model, (size_t)(256 + 16) * MIB, "over the limit of 256 MiB");
     }
 }
 
@@ -192,50 +168,70 @@ TEST(a_size_past_its_limit_or_its_tensors_is_refused)
     *strrchr(settings, '}') = ',';
     for (size_t i = 0; i < WEFT_COUNT(cases); i++) {
         write_excess(link_model_but(MODELS "llama/", "config.json"), (excess){settings, .end = cases[i][0]});
-        assert_refused(use_model, (size_t)16 * MIB, cases[i][1]);
+        assert_refused(use_model, ROOM, cases[i][1]);
     }
     free(settings);
 }
 
 /* ---- Calls ---- */
 
-TEST(a_context_or_a_chat_past_a_limit_is_refused)
+static weft_status make_context(const void *options, weft_error *error)
+{
+    weft_model *model = weft_model_open(MODELS "llama", NULL, error);
+    weft_context_free(weft_context_new(model, options, error));
+    weft_model_free(model);
+    return error->code;
+}
+
+TEST(a_context_past_a_limit_is_refused)
+{
+    weft_error error = {0};
+    const weft_context_options long_one = {sizeof long_one, .capacity = (1 << 24) + 1};
+    const weft_context_options many = {sizeof many, .sequences = 65537};
+    /* This one has no cap, since it first looks for devices, which may load a GPU's runtime. */
+    ASSERT_FAILS(make_context(&long_one, &error), WEFT_NO_MEMORY, "more memory than a cache can address");
+    ASSERT_FAILS(call_under_cap(make_context, &many, ROOM, &error), WEFT_INVALID, "at most 65536 sequences");
+}
+
+typedef struct conversation {
+    const char *source;
+    const weft_message *messages;
+    size_t count;
+    weft_status code;
+    const char *words;
+} conversation;
+
+static weft_status render(const void *argument, weft_error *error)
+{
+    const conversation *chat = argument;
+    weft_tokenizer *tokenizer = weft_tokenizer_open(MODELS "llama", error);
+    weft_chat_template *format = weft_chat_template_new(tokenizer, chat->source, error);
+    if (format) weft_free(weft_chat_render(format, chat->messages, chat->count, NULL, NULL, error));
+    weft_chat_template_free(format);
+    weft_tokenizer_free(tokenizer);
+    return error->code;
+}
+
+TEST(a_chat_past_a_limit_is_refused)
 {
     enum { MOST_MESSAGES = 1 << 20 };
     static char source[MIB + 2];
-    weft_error errors[6], error;
-    weft_model *model = weft_model_open(MODELS "llama", NULL, &error);
-    weft_context *first = weft_context_new(model, NULL, &error);
-    ASSERT_MADE(first);
-    const weft_tokenizer *tokenizer = weft_model_tokenizer(model, &error);
-    weft_chat_template *format = weft_chat_template_new(tokenizer, "chatml", &error);
     weft_message *messages = calloc(MOST_MESSAGES + 1, sizeof *messages);
-    REQUIRE(format && messages);
+    REQUIRE(messages);
     for (size_t i = 0; i <= 256; i++) messages[i] = (weft_message){"user", source, MIB};
     memset(source, '{', sizeof source - 1);
-
-    cap_memory((size_t)16 * MIB);
-    bool is_any_made =
-        weft_context_new(model, WEFT_OPTIONS(weft_context_options, .capacity = (1 << 24) + 1), &errors[0]) ||
-        weft_context_new(model, WEFT_OPTIONS(weft_context_options, .sequences = 65537), &errors[1]) ||
-        weft_chat_template_new(tokenizer, source, &errors[2]) ||
-        weft_chat_template_new(tokenizer, source + 1, &errors[3]) ||
-        weft_chat_render(format, messages, MOST_MESSAGES + 1, NULL, NULL, &errors[4]) ||
-        weft_chat_render(format, messages, 257, NULL, NULL, &errors[5]);
-    lift_cap();
-    assert_false(is_any_made);
-    static const char *const words[] = {"more memory than a cache can address",
-                                        "at most 65536 sequences",
-                                        "over 1 MiB",
-                                        "nests too deeply",
-                                        "at most 1048576 messages",
-                                        "at most 256 MiB"};
-    for (size_t i = 0; i < WEFT_COUNT(words); i++)
-        if (!strstr(errors[i].message, words[i])) FAIL("expected \"%s\", got: %s", words[i], errors[i].message);
+    const conversation cases[] = {
+        {source, NULL, 0, WEFT_UNSUPPORTED, "over 1 MiB"},
+        {source + 1, NULL, 0, WEFT_UNSUPPORTED, "nests too deeply"},
+        {"{{ range(1000000000) }}", NULL, 0, WEFT_UNSUPPORTED, "too much time or memory"},
+        {"chatml", messages, MOST_MESSAGES + 1, WEFT_INVALID, "at most 1048576 messages"},
+        {"chatml", messages, 257, WEFT_INVALID, "at most 256 MiB"},
+    };
+    for (const conversation *chat = cases; chat < cases + WEFT_COUNT(cases); chat++) {
+        weft_error error = {0};
+        ASSERT_FAILS(call_under_cap(render, chat, (size_t)64 * MIB + ROOM, &error), chat->code, chat->words);
+    }
     free(messages);
-    weft_chat_template_free(format);
-    weft_context_free(first);
-    weft_model_free(model);
 }
 
 int main(void)
@@ -245,7 +241,8 @@ int main(void)
         cmocka_unit_test(added_tokens_past_their_total_are_refused),
         cmocka_unit_test(a_file_past_its_size_is_refused_unread),
         cmocka_unit_test(a_size_past_its_limit_or_its_tensors_is_refused),
-        cmocka_unit_test(a_context_or_a_chat_past_a_limit_is_refused),
+        cmocka_unit_test(a_chat_past_a_limit_is_refused),
+        cmocka_unit_test(a_context_past_a_limit_is_refused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
