@@ -131,6 +131,8 @@ TEST(an_index_names_its_shards)
     assert_opens("shards", "ab");
     assert_opens("shards/", "ab");
     fail_each_allocation_saying(try_safetensors_path, scratch_path("shards"), "shards");
+    scratch_write_text(index, "{\"weight_map\":{\"b\":\"two.safetensors\",\"a\":\"one.safetensors\"}}");
+    assert_opens("shards", "ab");
 
     static const char *const cases[][2] = {
         {"{\"weight_map\":{\"b\":\"one.safetensors\"}}", "puts tensor 'b' in one.safetensors, which lacks it"},

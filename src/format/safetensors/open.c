@@ -7,6 +7,7 @@
 
 #include <dirent.h>
 #include <errno.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 
@@ -43,29 +44,44 @@ static weft_status add_shard(weft_safetensors *set, const char *index_path, cons
     return status;
 }
 
-/* `opened` holds the names of the shards so far. */
-static weft_status add_shards(weft_safetensors *set, const char *path, json_t *weight_map, weft_map *opened,
+static int compare_names(const void *left, const void *right)
+{
+    return strcmp(*(const char *const *)left, *(const char *const *)right);
+}
+
+/* `names` has room for each tensor's shard. They are opened by name, so the order of the index's keys changes nothing.
+ */
+static weft_status add_shards(weft_safetensors *set, const char *path, json_t *weight_map, const char **names,
                               weft_error *error)
+{
+    size_t count = 0;
+    for (void *at = json_object_iter(weight_map); at; at = json_object_iter_next(weight_map, at)) {
+        const json_t *value = json_object_iter_value(at);
+        const char *shard = names[count++] = json_string_value(value);
+        if (!shard || !*shard || strlen(shard) != json_string_length(value) || leaves_folder(shard))
+            return WEFT_FAIL(error, WEFT_CORRUPT, "%s: the shard of tensor '%.200s' is no file name within the folder",
+                             path, json_object_iter_key(at));
+    }
+    qsort((void *)names, count, sizeof *names, compare_names);
+    for (size_t i = 0; i < count; i++)
+        if (!i || strcmp(names[i - 1], names[i]) != 0) WEFT_TRY(add_shard(set, path, names[i], error));
+    for (void *at = json_object_iter(weight_map); at; at = json_object_iter_next(weight_map, at))
+        if (!weft_safetensors_has(set, json_object_iter_key(at)))
+            return WEFT_FAIL(error, WEFT_CORRUPT, "%s: it puts tensor '%.200s' in %s, which lacks it", path,
+                             json_object_iter_key(at), json_string_value(json_object_iter_value(at)));
+    return WEFT_OK;
+}
+
+static weft_status add_index(weft_safetensors *set, const char *path, json_t *weight_map, weft_error *error)
 {
     if (!json_object_size(weight_map))
         return WEFT_FAIL(error, WEFT_CORRUPT, "%s: not a safetensors file or index: it is JSON with no weight_map",
                          path);
-    for (void *at = json_object_iter(weight_map); at; at = json_object_iter_next(weight_map, at)) {
-        const char *tensor = json_object_iter_key(at);
-        const json_t *value = json_object_iter_value(at);
-        const char *shard = json_string_value(value);
-        if (!shard || !*shard || strlen(shard) != json_string_length(value) || leaves_folder(shard))
-            return WEFT_FAIL(error, WEFT_CORRUPT, "%s: the shard of tensor '%.200s' is no file name within the folder",
-                             path, tensor);
-        if (weft_map_get_name(opened, shard) == WEFT_MAP_ABSENT) {
-            WEFT_TRY(weft_prefix_error(error, weft_map_put_name(opened, shard, 0, error), "%s", path));
-            WEFT_TRY(add_shard(set, path, shard, error));
-        }
-        if (!weft_safetensors_has(set, tensor))
-            return WEFT_FAIL(error, WEFT_CORRUPT, "%s: it puts tensor '%.200s' in %s, which lacks it", path, tensor,
-                             shard);
-    }
-    return WEFT_OK;
+    const char **names = weft_allocate(json_object_size(weight_map), sizeof *names, error);
+    if (!names) return weft_prefix_error(error, WEFT_NO_MEMORY, "%s", path);
+    weft_status status = add_shards(set, path, weight_map, names, error);
+    weft_free((void *)names);
+    return status;
 }
 
 /* The bytes tell an index from a file of tensors, since a cache keeps both under names without endings. */
@@ -78,11 +94,9 @@ static weft_status add_file(weft_safetensors *set, const char *path, weft_error 
     bool named_index = kind != WEFT_FILE_SAFETENSORS && ending && strcmp(ending, ".json") == 0;
     if (kind != WEFT_FILE_JSON && !named_index) return add_mapping(set, mapping, path, error);
     json_t *index = NULL;
-    weft_map opened = {0};
     weft_status status =
         weft_prefix_error(error, weft_json_read(mapping.data, mapping.bytes, &index, error), "%s", path);
-    if (status == WEFT_OK) status = add_shards(set, path, json_object_get(index, "weight_map"), &opened, error);
-    weft_map_clear(&opened);
+    if (status == WEFT_OK) status = add_index(set, path, json_object_get(index, "weight_map"), error);
     json_decref(index);
     weft_mapping_close(&mapping);
     return status;
