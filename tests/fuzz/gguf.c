@@ -51,17 +51,23 @@ static void read_by_every_type(const weft_gguf *gguf, const weft_gguf_entry *ent
     if (weft_gguf_get_flag(gguf, entry->key, required, &flag, NULL) == WEFT_OK) REQUIRE(number == flag);
 }
 
-static void check_header(const weft_gguf *gguf, span file)
+/* A header may open alone although its file, `whole`, does not and is NULL. */
+static void check_header(const weft_gguf *whole, span file)
 {
     weft_error error;
     const uint64_t *offsets = NULL;
-    const weft_gguf_info *info = weft_gguf_describe(gguf);
-    weft_gguf *header = weft_gguf_open_header(file.data, file.bytes, NULL, &offsets, &error);
-    ASSERT_MADE(header);
-    check_same_metadata(gguf, header);
+    weft_gguf *header = weft_gguf_open_header(file.data, file.bytes, "input", &offsets, &error);
+    if (!header) {
+        REQUIRE(!whole);
+        check_refusal(&error, "input");
+        return;
+    }
+    check_same_metadata(header, whole ? whole : header);
+    const weft_gguf_info *info = weft_gguf_describe(header);
     for (size_t i = 0; i < info->tensors.count; i++) {
-        const weft_tensor *tensor = &info->tensors.items[i];
-        if (!tensor->bytes) continue;
+        REQUIRE(!info->tensors.items[i].data && offsets[i] % info->alignment == 0);
+        if (!whole || !info->tensors.items[i].bytes) continue;
+        const weft_tensor *tensor = weft_gguf_find_tensor(whole, info->tensors.items[i].name);
         check_within(tensor, file);
         REQUIRE(tensor->data == file.data + info->data_offset + offsets[i]);
     }
@@ -117,13 +123,13 @@ static void try_file(span file, uint64_t choice)
 {
     weft_error error;
     weft_gguf *gguf = weft_gguf_open_memory(file.data, file.bytes, "input", &error);
+    check_header(gguf, file);
     if (!gguf) {
         check_refusal(&error, "input");
         return;
     }
     const weft_gguf_info *info = weft_gguf_describe(gguf);
     for (size_t i = 0; i < info->metadata.count; i++) read_by_every_type(gguf, &info->metadata.items[i]);
-    check_header(gguf, file);
     if (info->alignment <= MOST_ALIGNMENT) {
         check_writing(gguf);
         check_quantizing(gguf, choice);

@@ -16,6 +16,7 @@ void write_seeds(void)
     SEED("{" TENSOR("deep", "F16", "1,1,1,1,1,1,1", "0,2") "," TENSOR("\\u00e9\\n", "F4", "2", "2,3") "}\0abc");
     SEED("{" TENSOR("new", "F5", "8", "0,5") ",\"__metadata__\":null}\0abcde");
     SEED("T\10\0\0\2\1\2\0\10");
+    SEED("T\7\0\0\2\1\2\0\10"); /* one byte short */
     SEED("T\7\0\2\1\2\3\7\1\5\1\3\0\3");
     SEED("T\10\0\4\0\0\10\1\3\2\0\376\10\10");
     SEED("{\"weight_map\":{\"a\":\"a\",\"b\":\"b\"}}" NEXT_FILE "T\4\0\0\0\0\4" NEXT_FILE "T\2\1\1\0\0\2");
