@@ -64,29 +64,35 @@ typedef struct cli_serving {
 
 /* Each field is what a row of the table in flags.c gave, or that row's default. */
 typedef struct cli_arguments {
-    const char *model, *prompt, *prompt_file, *output, *format;
-    const char *system, *system_file, *chat_template;
-    const char *pooling, *normalization;
+    const char *model, *output, *prompt, *prompt_file;
+    bool json, verbose, help;
+
+    /* Loading and placing */
+    bool verify, no_mmap, no_pack;
+    cli_placement placement;
+    const char *key_file, *split, *key_type, *value_type;
+    int64_t threads, context, batch, offload_batch;
+    int64_t sequences; /* which `bench` sets, and no flag */
+    double rpc_timeout;
+
+    /* Tokenizing and generating */
+    int64_t limit, seed, top_k, repeat_window;
+    double temperature, top_p, min_p, repeat_penalty;
+    bool ignore_eos, special, no_bos, no_parse_special, ids;
+
+    /* Measuring */
+    bool profile, no_warmup, limits;
+    const char *trace, *format;
+    int64_t repetitions, chunks;
+    cli_list prompt_lengths, generation_lengths, depths, thread_counts, batches, sequence_counts;
+
+    /* Of one or two commands */
+    const char *system, *system_file, *chat_template, *pooling, *normalization, *mix, *compare;
+    cli_list tokens;
     cli_pairs inputs, outputs, symbols;
     double tolerance;
-    const char *compare, *trace;
-    bool profile, dot;
-    cli_placement placement;
     cli_serving serving;
-    const char *key_file;
-    double rpc_timeout;
-    int64_t offload_batch;
-    const char *split;
-    const char *key_type, *value_type;
-    int64_t threads, context, batch, sequences;
-    int64_t limit, seed, top_k, repeat_window, repetitions;
-    double temperature, top_p, min_p, repeat_penalty;
-    cli_list tokens, prompt_lengths, generation_lengths, depths, thread_counts, batches, sequence_counts;
-    const char *mix;
-    int64_t chunks;
-    bool external_weights, verify, requantize;
-    bool no_mmap, single_turn, limits;
-    bool ignore_eos, special, no_bos, no_parse_special, ids, json, no_pack, no_warmup, verbose, help;
+    bool single_turn, requantize, external_weights, dot;
 } cli_arguments;
 
 typedef struct cli_command {

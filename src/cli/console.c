@@ -19,7 +19,7 @@ bool cli_prints_to_terminal(void)
     char path[48];
     struct stat launcher;
     snprintf(path, sizeof path, "/proc/%d/fd/1", (int)getppid());
-    return !getenv("OMPI_COMM_WORLD_RANK") || stat(path, &launcher) != 0 || S_ISCHR(launcher.st_mode);
+    return !getenv("OMPI_COMM_WORLD_RANK") || (stat(path, &launcher) == 0 && S_ISCHR(launcher.st_mode));
 }
 
 int cli_terminal_columns(int descriptor)

@@ -106,7 +106,7 @@ static void print_stages(const weft_plan *plan, size_t variant)
             if (stage->overlaps) fputs(" (during the next split)", stdout);
             else if (stage->experts_per_row) fputs(" (only the experts in use)", stdout);
         } else {
-            printf("  %zu steps", stage->steps);
+            printf("  %zu step%s", stage->steps, stage->steps == 1 ? "" : "s");
             print_after(" on ", cli_device_name(stage->device));
         }
         putchar('\n');

@@ -85,7 +85,7 @@ static weft_status continue_text(run_state *state, const cli_arguments *argument
     WEFT_TRY(cli_flush(error));
     if (!cli_speaks()) return status;
     /* stdout gets the continuation and nothing else, but what follows on the same screen starts a line. */
-    if (cli_take_open_line()) fputc('\n', cli_prints_to_terminal() && !cli_group() ? stdout : stderr);
+    if (cli_take_open_line()) fputc('\n', cli_prints_to_terminal() ? stdout : stderr);
     if (status == WEFT_OK) print_timings(state, count, &result);
     return status;
 }

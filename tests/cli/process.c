@@ -11,6 +11,8 @@
 #include <termios.h>
 #include <unistd.h>
 
+const char bert_folder[] = WEFT_SOURCE_DIR "/tests/reference/encoders/bert";
+
 static WEFT_ARRAY(char *) texts;
 
 int enter_scratch_folder(void **state)

@@ -13,7 +13,8 @@
 int enter_scratch_folder(void **state);
 int leave_scratch_folder(void **state);
 
-#define BERT WEFT_SOURCE_DIR "/tests/reference/encoders/bert"
+/* A small encoder. */
+extern const char bert_folder[];
 
 /* Zero fields change nothing. */
 typedef struct surroundings {

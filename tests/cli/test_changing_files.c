@@ -81,17 +81,18 @@ TEST(each_command_names_the_file_that_was_cut_short)
     copy_folder("models/gpt2", "gpt2");
     assert_refused(cut_during("gpt2/model.safetensors", WORDS("convert", "gpt2", "-", "--outtype", "f32")), 1,
                    "/gpt2/model.safetensors: ", "cut short");
-    copy_folder(BERT, "bert");
+    copy_folder(bert_folder, "bert");
     assert_refused(cut_during("bert/model.safetensors", WORDS("embed", "-m", "bert", "-f", "text")), 1,
                    "/bert/model.safetensors: ", "cut short");
 }
 
 TEST(of_several_files_the_right_one_is_named_and_escaped)
 {
-    copy("long.gguf", "odd\033[2J\n\xE2\x80\xAE\xFFé");
-    succeeded(WEFT("export", "-m", "odd\033[2J\n\xE2\x80\xAE\xFFé", "-o", "graph.weft", "--external-weights"));
-    assert_refused(cut_during("odd\033[2J\n\xE2\x80\xAE\xFFé", WORDS(ENDLESS("graph.weft"))), 1,
-                   "/odd\\x1b[2J\\x0a\\xe2\\x80\\xae\\xffé: ", "cut short");
+    const char *odd = "odd\033[2J\n\xE2\x80\xA8\xFFé";
+    copy("long.gguf", odd);
+    succeeded(WEFT("export", "-m", odd, "-o", "graph.weft", "--external-weights"));
+    assert_refused(cut_during(odd, WORDS(ENDLESS("graph.weft"))), 1,
+                   "/odd\\x1b[2J\\x0a\\xe2\\x80\\xa8\\xffé: ", "cut short");
 }
 
 TEST(the_message_has_a_line_of_the_terminal_to_itself)

@@ -143,7 +143,7 @@ TEST(at_a_terminal_ctrl_c_stops_a_reply_and_mistakes_end_nothing)
 
 TEST(embed_prints_a_line_for_each_line)
 {
-    const char *one = succeeded(WEFT("embed", "-m", BERT, "-p", "the cloth"));
+    const char *one = succeeded(WEFT("embed", "-m", bert_folder, "-p", "the cloth"));
     json_t *vector = json_loads(one, 0, NULL);
     assert_int_equal(json_array_size(vector), 32);
     json_decref(vector);
@@ -151,14 +151,14 @@ TEST(embed_prints_a_line_for_each_line)
     FILE *file = fopen("many", "w");
     for (int line = 1; line <= 600; line++) fprintf(file, "%s\n", line == 300 ? "a b c d e f" : line % 2 ? "" : "a");
     fclose(file);
-    outcome result = WEFT("embed", "-m", BERT, "-f", "many", "-c", "6");
+    outcome result = WEFT("embed", "-m", bert_folder, "-f", "many", "-c", "6");
     assert_int_equal(count_of(succeeded(result), "]\n"), 600);
     assert_string_equal(result.errors, "weft: 1 line was cut to 6 tokens; the first is line 300\n");
-    assert_string_equal(succeeded(WEFT("embed", "-m", BERT, "-f", "-")), "");
+    assert_string_equal(succeeded(WEFT("embed", "-m", bert_folder, "-f", "-")), "");
 
-    assert_refused(WEFT("embed", "-m", BERT), 2, "-p", "needed");
+    assert_refused(WEFT("embed", "-m", bert_folder), 2, "-p", "needed");
     assert_refused(WEFT("embed", "-m", "model.gguf", "-p", "a"), 1, "model.gguf", "need an encoder");
-    assert_refused(WEFT("run", "-m", BERT, "-p", "a"), 1, "bert", "weft embed");
+    assert_refused(WEFT("run", "-m", bert_folder, "-p", "a"), 1, "bert", "weft embed");
 }
 
 /* Everything that each command prints for a file. */
@@ -169,7 +169,7 @@ static void read_by_each(const char *path, outcome results[5])
     results[1] = WEFT_WITH(around, CHAT, "-n", "6", "--json");
     results[2] = WEFT_WITH(around, CHAT, "-n", "6", "--json", "-st", "-f", path);
     results[3] = WEFT_WITH(around, CHAT, "-n", "6", "--json", "-st", "-p", "a", "-sysf", path);
-    results[4] = WEFT_WITH(around, "embed", "-m", BERT, "-f", path);
+    results[4] = WEFT_WITH(around, "embed", "-m", bert_folder, "-f", path);
 }
 
 #define BYTES(text) text, sizeof(text) - 1
@@ -212,6 +212,11 @@ TEST(text_files_read_the_same_however_they_are_saved)
     assert_int_equal(count_of(plain[4].output, "\n"), 3);
 }
 
+TEST(an_endless_text_is_refused)
+{
+    assert_refused(WEFT("tokenize", "-m", "model.gguf", "-f", "/dev/zero"), 1, "/dev/zero", "at most 256 MiB");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -221,6 +226,7 @@ int main(void)
         cmocka_unit_test(at_a_terminal_ctrl_c_stops_a_reply_and_mistakes_end_nothing),
         cmocka_unit_test(embed_prints_a_line_for_each_line),
         cmocka_unit_test(text_files_read_the_same_however_they_are_saved),
+        cmocka_unit_test(an_endless_text_is_refused),
     };
     return cmocka_run_group_tests(tests, enter_scratch_folder, leave_scratch_folder);
 }

@@ -10,6 +10,8 @@
 #include <stdio.h>
 #include <unistd.h>
 
+/* NOLINTBEGIN(misc-misleading-bidirectional,bugprone-suspicious-missing-comma): such texts are the subject */
+
 /* A quote, a backslash, line ends, ESC, CSI and NEL from C1, an override, an isolate and a line separator. */
 #define VALID "odd\"\\\nforged\r\033[2J\xC2\x9B\xC2\x85\xE2\x80\xAE\xE2\x81\xA6\xE2\x80\xA8é"
 #define ODD VALID "\xFF\x9B!"
@@ -189,6 +191,8 @@ TEST(generated_text_is_exact_in_a_pipe_and_harmless_on_a_terminal)
     outcome pieces = WEFT("tokenize", "-m", "parrot.gguf", "-p", ODD);
     assert_harmless(succeeded(pieces), pieces.output_length);
 }
+
+/* NOLINTEND(misc-misleading-bidirectional,bugprone-suspicious-missing-comma) */
 
 int main(void)
 {

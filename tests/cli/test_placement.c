@@ -209,6 +209,16 @@ TEST(malformed_device_flags_are_wrong_calls)
     succeeded(WEFT("tokenize", "-m", "model.gguf", "-p", "a", "-ngl", "99", "--no-mmap"));
 }
 
+TEST(a_verbose_plan_lists_each_weight_and_stage)
+{
+    need_device("opencl:0");
+    const char *text =
+        succeeded(WEFT("plan", "-m", "model.gguf", "-v", "-dev", "opencl", "-ngl", "1", "--offload-batch", "16"));
+    assert_contains(text, "opencl:0        1.0 KiB output_norm.weight\n");
+    assert_contains(text, " steps on cpu\n  up to ");
+    assert_contains(text, " from cpu to opencl:0: blk.0.ffn_down.weight");
+}
+
 TEST(wishes_that_need_a_device_get_a_warning_on_the_cpu_alone)
 {
     assert_contains(WEFT("plan", "-m", "model.gguf", "-dev", "cpu", "-ngl", "5").errors,
@@ -233,6 +243,7 @@ int main(void)
         cmocka_unit_test(the_ceilings_of_the_cpu_give_no_share_to_other_devices),
         cmocka_unit_test(a_model_that_cannot_fit_names_the_flags_that_would_help),
         cmocka_unit_test(malformed_device_flags_are_wrong_calls),
+        cmocka_unit_test(a_verbose_plan_lists_each_weight_and_stage),
         cmocka_unit_test(wishes_that_need_a_device_get_a_warning_on_the_cpu_alone),
     };
     setenv("POCL_DEVICES", "pthread pthread", 1);

@@ -158,11 +158,12 @@ TEST(embed_answers_each_line_that_a_person_types)
     test_terminal keys = open_terminal();
     int reader = 0;
     REQUIRE(write(keys.outside, "the cloth\n", 10) == 10);
-    pid_t process = start_talking(IN(.input = ptsname(keys.outside)), WORDS("embed", "-m", BERT, "-f", "-"), &reader);
+    pid_t process =
+        start_talking(IN(.input = ptsname(keys.outside)), WORDS("embed", "-m", bert_folder, "-f", "-"), &reader);
     REQUIRE(write(keys.outside, "\x04", 1) == 1);
     const char *rest = drain(reader, NULL);
     succeeded(finish(process));
-    assert_string_equal(rest, succeeded(WEFT("embed", "-m", BERT, "-p", "the cloth")) + 1);
+    assert_string_equal(rest, succeeded(WEFT("embed", "-m", bert_folder, "-p", "the cloth")) + 1);
     read_terminal(keys);
 }
 
