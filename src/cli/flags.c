@@ -212,7 +212,7 @@ const cli_flag cli_flags[] = {
     {"General flags", .commands = EVERY},
     {"-v, --verbose", NULL, EVERY, SWITCH, AT(verbose), "say more on stderr"},
     {"-h, --help", NULL, EVERY, SWITCH, AT(help), "list the command's flags"},
-    {NULL},
+    {.commands = 0},
 };
 /* clang-format on */
 

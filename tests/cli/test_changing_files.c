@@ -36,7 +36,7 @@ static int set_up(void **state)
 {
     enter_folder_of_graphs(state);
     write_seeded_gguf("long.gguf", (change){"llama.context_length", .value = COUNT(1 << 16)});
-    for (size_t i = 0; i + 1 < sizeof tokens; i++) tokens[i] = i % 2 ? ',' : (char)('1' + i % 9);
+    for (size_t i = 0; i + 1 < sizeof tokens; i++) tokens[i] = "1,2,3,4,5,6,7,"[i % 14];
     static char text[1 << 15];
     for (size_t i = 0; i < sizeof text; i++) text[i] = i % 4 ? 'a' : '\n';
     scratch_write("text", text, sizeof text);
