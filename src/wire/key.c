@@ -5,7 +5,6 @@
 #include "base/text.h"
 
 #include <weft/runtime.h>
-#include <weft/worker.h>
 
 #include <openssl/crypto.h>
 #include <openssl/evp.h>
@@ -83,7 +82,7 @@ static int create_private_file(const char *path, const char *text, size_t length
     return failure;
 }
 
-weft_status weft_key_generate(const char *path, weft_error *error)
+weft_status weft_key_write_new(const char *path, weft_error *error)
 {
     if (!path || !*path) return WEFT_FAIL(error, WEFT_INVALID, "the name of the key's file is empty");
     weft_key key;

@@ -11,6 +11,7 @@ typedef struct weft_key {
 
 /* A file of 64 hexadecimal digits, however an editor has saved it. NULL or "" gives no key. Errors name the file. */
 weft_status weft_key_read(const char *path, weft_key *key, weft_error *error);
+weft_status weft_key_write_new(const char *path, weft_error *error);
 
 weft_status weft_random_bytes(void *data, int bytes, weft_error *error);
 

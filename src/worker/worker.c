@@ -203,3 +203,8 @@ void weft_worker_free(weft_worker *worker)
     weft_offer_free(worker->offer);
     weft_free(worker);
 }
+
+weft_status weft_key_generate(const char *path, weft_error *error)
+{
+    return weft_key_write_new(path, error);
+}

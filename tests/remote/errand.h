@@ -78,7 +78,9 @@ static inline weft_status run_errand(const char *device_name, const errand_weigh
         if (run_errand_once(session, weights, run, is_wrong, error) != WEFT_OK && first.code == WEFT_OK) first = *error;
     errand_weights back;
     if (session && weft_session_read(session, "w", 0, back.matrix, bytes, first.code ? error : &first) == WEFT_OK)
-        *is_wrong |= memcmp(back.matrix, weights->matrix, bytes) != 0;
+        for (int i = 0; i < ERRAND_ROWS * ERRAND_COLUMNS; i++)
+            *is_wrong |= back.matrix[i / ERRAND_COLUMNS][i % ERRAND_COLUMNS] !=
+                         weights->matrix[i / ERRAND_COLUMNS][i % ERRAND_COLUMNS];
     weft_session_free(session);
     weft_device_release(device);
     *error = first;

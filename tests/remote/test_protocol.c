@@ -15,9 +15,9 @@ enum { NONE, ANSWER = 64, FAILURE = 65, REFUSAL = 66, HEARTBEAT = 67 };
 /* Bytes are in hexadecimal. $0 to $9 is a handle, which the answer that first has it defines. In an answer, ? is any
  * varint, and * is all the rest. */
 typedef struct exchange {
-    uint32_t kind;
+    size_t kind;
     const char *fields, *data;
-    uint32_t reply_kind;
+    size_t reply_kind;
     const char *reply;
 } exchange;
 
@@ -105,7 +105,7 @@ static void hear(int socket, void *data, size_t bytes)
 static void ask(int socket, const exchange *line)
 {
     weft_writer out = {0};
-    uint32_t header[3] = {line->kind};
+    uint32_t header[3] = {(uint32_t)line->kind};
     weft_write_bytes(&out, header, sizeof header);
     header[1] = (uint32_t)spell(&out, line->fields);
     header[2] = (uint32_t)spell(&out, line->data);
@@ -123,7 +123,7 @@ static void expect_reply(int socket, const exchange *line)
     REQUIRE(header[1] == (header[0] != ANSWER) && header[2] < sizeof parts);
     hear(socket, parts, header[1] + header[2]);
     if (header[0] != line->reply_kind || !matches(weft_cursor_over(parts, header[1] + header[2]), line->reply))
-        FAIL("request %u (%s) got a frame %u of %u bytes: %.*s", line->kind, line->fields, header[0], header[2],
+        FAIL("request %zu (%s) got a frame %u of %u bytes: %.*s", line->kind, line->fields, header[0], header[2],
              header[1] ? (int)header[2] : 0, parts + 1);
 }
 
