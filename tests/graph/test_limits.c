@@ -81,6 +81,19 @@ TEST(a_term_has_a_degree_of_8)
     assert_refused(g, NULL, WEFT_INVALID, "a dimension has a degree above 8");
 }
 
+TEST(quotients_nest_without_limit_and_their_text_is_cut)
+{
+    weft_graph *g = weft_graph_new();
+    weft_dim nested = weft_symbol(g, "n", 0, 9);
+    for (int i = 0; i < 50000; i++) nested = weft_dim_div(g, weft_dim_add(g, nested, weft_fixed(1)), 2);
+    char text[1000];
+    int64_t sizes[WEFT_MAX_RANK];
+    ASSERT_OK(weft_shape_sizes(g, WEFT_SHAPE(nested), NULL, 0, sizes, &error));
+    assert_int_equal(sizes[0], 1);
+    assert_non_null(strstr(weft_shape_text(g, WEFT_SHAPE(nested), text, sizeof text), "(..."));
+    weft_graph_free(g);
+}
+
 TEST(a_graph_has_262144_symbols_and_expressions)
 {
     for (int of_symbols = 0; of_symbols < 2; of_symbols++) {
@@ -233,6 +246,7 @@ int main(void)
         cmocka_unit_test(a_value_has_six_axes),
         cmocka_unit_test(a_dimension_has_48_terms),
         cmocka_unit_test(a_term_has_a_degree_of_8),
+        cmocka_unit_test(quotients_nest_without_limit_and_their_text_is_cut),
         cmocka_unit_test(a_graph_has_262144_symbols_and_expressions),
         cmocka_unit_test(a_graph_leaves_65536_conditions_to_each_run),
         cmocka_unit_test(a_graph_has_1048576_layers_and_a_file_holds_them_all),

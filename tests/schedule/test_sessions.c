@@ -168,6 +168,28 @@ TEST(a_trace_drops_a_time_that_cannot_be)
     }
 }
 
+TEST(a_value_larger_than_the_staging_memory_goes_through_the_host_in_pieces)
+{
+    enum { COUNT = (9 << 20) / sizeof(int32_t) };
+    static int32_t doubled[COUNT];
+    rig r;
+    weft_error error;
+    OPEN_RIG(&r, {0}, {0});
+    r.options.device_layers = 2;
+    weft_graph *g = weft_graph_new();
+    weft_value counted = weft_arange(g, WEFT_I32, weft_fixed(0), weft_fixed(COUNT));
+    weft_begin_layer(g);
+    weft_output(g, "y", weft_add(g, counted, counted));
+    weft_plan *plan = planned(g, &r.options);
+    assert_layers(plan, "01");
+    weft_session *session = started(plan, WEFT_NO_TENSORS);
+    ASSERT_OK(weft_run(session, WEFT_NO_TENSORS, WEFT_TENSORS(OUTPUT("y", doubled)), &error));
+    assert_int_equal(r.mocks[1].counts.writes, 2);
+    for (int32_t i = 0; i < COUNT; i++) REQUIRE(doubled[i] == 2 * i);
+    weft_session_free(session);
+    close_rig(&r);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -177,6 +199,7 @@ int main(void)
         cmocka_unit_test(a_reader_that_fails_without_a_word_is_named),
         cmocka_unit_test(a_device_that_cannot_pack_gets_the_layout_of_the_file),
         cmocka_unit_test(a_trace_drops_a_time_that_cannot_be),
+        cmocka_unit_test(a_value_larger_than_the_staging_memory_goes_through_the_host_in_pieces),
     };
     return cmocka_run_group_tests(tests, register_mocks, NULL);
 }
