@@ -15,11 +15,9 @@ static size_t toy_steps, cpu_steps; /* of the last plan */
 static int build_example(void **state)
 {
     (void)state;
-    shell("mkdir -p prefix/lib && cp -R '" WEFT_SOURCE_DIR "/include' prefix && cp -R '" WEFT_SOURCE_DIR
-          "/examples/driver' . &&"
-          "cp -P '" WEFT_BUILD_DIR "'/lib/libweft.so* prefix/lib");
-    shell("'" CMAKE "' -S driver -B toy -G '" GENERATOR
-          "' -DCMAKE_PREFIX_PATH=\"$PWD/prefix\" -DCMAKE_C_COMPILER='" COMPILER "' -DCMAKE_C_FLAGS='" COMPILER_FLAGS
+    shell("cp -R '" WEFT_SOURCE_DIR "/examples/driver' .");
+    shell("'" CMAKE "' -S driver -B toy -G '" GENERATOR "' -DCMAKE_PREFIX_PATH='" WEFT_SOURCE_DIR ";" WEFT_BUILD_DIR
+          "' -DCMAKE_C_COMPILER='" COMPILER "' -DCMAKE_C_FLAGS='" COMPILER_FLAGS
           " -Wall -Wextra -Wpedantic -Werror' && '" CMAKE "' --build toy");
     test_random random = {3};
     for (int k = 0; k < INPUTS; k++) {
