@@ -127,8 +127,7 @@ TEST(names_stay_text_in_a_listing_and_a_picture)
 
 TEST(a_name_cannot_steer_a_terminal_or_break_a_line)
 {
-    static const char name[] = "\033[2J\n\xff\xe2\x80\xae\xc3\xa9",
-                      escaped[] = "\\x1b[2J\\x0a\\xff\\xe2\\x80\\xae\xc3\xa9";
+    static const char name[] = "\033[2J\n\xff\xc2\x9b\xc3\xa9", escaped[] = "\\x1b[2J\\x0a\\xff\\xc2\\x9b\xc3\xa9";
     struct ggml_context *context = new_context(1 << 16, true);
     struct ggml_cgraph *graph = ggml_new_graph_custom(context, 4, false);
     struct ggml_tensor *named = ggml_set_name(diamond(context), name);
@@ -139,7 +138,7 @@ TEST(a_name_cannot_steer_a_terminal_or_break_a_line)
 
     ggml_graph_dump_dot(graph, NULL, scratch_path("graph.dot"));
     char *picture = scratch_read("graph.dot", NULL);
-    assert_non_null(strstr(picture, "label=\"\\\\x1b[2J\\\\x0a\\\\xff\\\\xe2\\\\x80\\\\xae\xc3\xa9 = ADD"));
+    assert_non_null(strstr(picture, "label=\"\\\\x1b[2J\\\\x0a\\\\xff\\\\xc2\\\\x9b\xc3\xa9 = ADD"));
     free(picture);
 
     ASSERT_ABORTS(ggml_reshape_1d(context, named, 5), escaped);

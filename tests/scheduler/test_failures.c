@@ -44,14 +44,11 @@ static void build_model(void)
     ggml_build_forward_expand(model.graph, model.y);
 }
 
-#define EACH_TENSOR(tensor, context)                                                                                   \
-    struct ggml_tensor *tensor = ggml_get_first_tensor(context);                                                       \
-    tensor;                                                                                                            \
-    tensor = ggml_get_next_tensor(context, tensor)
-
 static void forget_memory(struct ggml_context *context)
 {
-    for (EACH_TENSOR(tensor, context)) tensor->data = tensor->buffer = NULL;
+    for (struct ggml_tensor *tensor = ggml_get_first_tensor(context); tensor;
+         tensor = ggml_get_next_tensor(context, tensor))
+        tensor->data = tensor->buffer = NULL;
 }
 
 /* The CPU's kind of buffer in which matrices are packed. */
@@ -67,7 +64,8 @@ static void load_weights(ggml_backend_buffer_t buffer)
 {
     test_random random = {1};
     ggml_backend_buffer_set_usage(buffer, GGML_BACKEND_BUFFER_USAGE_WEIGHTS);
-    for (EACH_TENSOR(tensor, model.weights)) {
+    for (struct ggml_tensor *tensor = ggml_get_first_tensor(model.weights); tensor;
+         tensor = ggml_get_next_tensor(model.weights, tensor)) {
         float values[WIDTH * WIDTH];
         for (int i = 0; i < ggml_nelements(tensor); i++) values[i] = random_float(&random);
         ggml_backend_tensor_set(tensor, values, 0, ggml_nbytes(tensor));
