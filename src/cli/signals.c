@@ -13,7 +13,14 @@
 #include <stdatomic.h>
 #include <unistd.h>
 
-void cli_end_by(int signal_number)
+/* qemu enters an x86-64 program's handlers with a misaligned stack. */
+#ifdef __x86_64__
+#define HANDLER __attribute__((force_align_arg_pointer))
+#else
+#define HANDLER
+#endif
+
+HANDLER void cli_end_by(int signal_number)
 {
     weft_remove_temporaries();
     cli_clear_progress_in_handler();
@@ -26,7 +33,7 @@ void cli_end_by(int signal_number)
     _exit(128 + signal_number); /* the first process of a container is spared default actions */
 }
 
-static void report_lost_file(int signal_number, siginfo_t *signalled, void *context)
+HANDLER static void report_lost_file(int signal_number, siginfo_t *signalled, void *context)
 {
     static atomic_flag is_told = ATOMIC_FLAG_INIT;
     char path[PATH_MAX];
