@@ -4,15 +4,15 @@
 cmake_minimum_required(VERSION 3.21)
 project(weft-driver-toy LANGUAGES C)
 
-if(NOT TARGET weft)
+if(NOT TARGET weft::weft)
     find_path(WEFT_INCLUDE_DIR weft/driver.h REQUIRED)
     find_library(WEFT_LIBRARY weft REQUIRED)
-    add_library(weft SHARED IMPORTED)
-    set_target_properties(weft PROPERTIES
+    add_library(weft::weft SHARED IMPORTED)
+    set_target_properties(weft::weft PROPERTIES
         IMPORTED_LOCATION "${WEFT_LIBRARY}" INTERFACE_INCLUDE_DIRECTORIES "${WEFT_INCLUDE_DIR}")
 endif()
 
 add_library(weft-driver-toy MODULE driver.c program.c)
-target_link_libraries(weft-driver-toy PRIVATE weft)
+target_link_libraries(weft-driver-toy PRIVATE weft::weft)
 set_target_properties(weft-driver-toy PROPERTIES
     C_STANDARD 11 C_VISIBILITY_PRESET hidden LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
