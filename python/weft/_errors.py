@@ -20,6 +20,8 @@ class Status(enum.IntEnum):
 class Error(Exception):
     """A failure in weft. An argument of the wrong Python type raises TypeError instead."""
 
+    __module__ = "weft"  # for tracebacks and pickles
+
     def __init__(self, status: Status, message: str) -> None:
         super().__init__(status, message)
         self.status = status

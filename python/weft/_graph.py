@@ -7,6 +7,7 @@ from . import _arrays
 from ._arrays import Array, DType, Tensors, type_number
 from ._errors import Error, Status
 from ._handles import Handle
+from ._mapped import MappedFiles, files_of_archive
 from ._native import C, StrPath, call, ffi, from_c, lib, options, to_c
 from ._values import Builder, Dim, Shape, Value, builder_of
 
@@ -46,6 +47,7 @@ class Graph:
         self._builder = Builder(Handle(_new_graph, free=lib.weft_graph_free))
         self._symbol_names: dict[int | Dim, str] = {}  # of those that were made here
         self._archive: Handle | None = None  # whose own graph is never built on, so that any thread may use it
+        self._files = MappedFiles()
 
     def symbol(self, name: str, minimum: int, maximum: int) -> int | Dim:
         """A size chosen at each run, by an input's axis or by the caller. Memory is planned for the maximum."""
@@ -94,15 +96,15 @@ class Graph:
 
     def find(self, name: str) -> Value:
         """The value with that name or label."""
-        with self._builder.turn() as graph:
-            value = lib.weft_graph_find(graph, to_c(name))
+        with self._builder.turn():
+            value = lib.weft_graph_find(self._builder.graph, to_c(name))
         if not value.node:
             raise Error(Status.NOT_FOUND, f"the graph has no value {name!r}")
         return Value(self._builder, value)
 
     def _named(self, role: int) -> dict[str, Value]:
-        with self._builder.turn() as graph:
-            return {name: Value(self._builder, value) for name, value in named_values(graph, role)}
+        with self._builder.turn():
+            return {name: Value(self._builder, value) for name, value in named_values(self._builder.graph, role)}
 
     @property
     def inputs(self) -> dict[str, Value]:
@@ -123,8 +125,8 @@ class Graph:
     @property
     def symbols(self) -> dict[str, tuple[int, int]]:
         """The minimum and the maximum of each."""
-        with self._builder.turn() as graph:
-            return symbol_bounds(graph)
+        with self._builder.turn():
+            return symbol_bounds(self._builder.graph)
 
     def _tensors(self, weights: Mapping[str, Array] | None) -> Tensors:
         """The caller's weights that the graph names, and then the rest of the file's."""
@@ -134,6 +136,7 @@ class Graph:
         arrays |= {name: array.copy() for name, array in arrays.items() if _arrays.holds_indices(array)}
         if not self._archive:
             return Tensors(arrays, types)
+        self._files.check()
         saved = lib.weft_archive_describe(self._archive.pointer).weights
         items = (saved.items[index] for index in range(saved.count))
         return Tensors(arrays, types, [item for item in items if from_c(item.name) not in arrays])
@@ -145,8 +148,8 @@ class Graph:
         if self._archive:
             file = lib.weft_archive_describe(self._archive.pointer)
             choices.metadata, choices.defaults, choices.default_count = file.metadata, file.defaults, file.default_count
-        with self._builder.turn() as graph:
-            call(lib.weft_archive_save, to_c(os.fspath(path)), graph, choices)
+        with self._builder.turn():
+            call(lib.weft_archive_save, to_c(os.fspath(path)), self._builder.graph, choices)
 
 
 def load(path: StrPath, *, verify: bool = False) -> Graph:
@@ -155,5 +158,5 @@ def load(path: StrPath, *, verify: bool = False) -> Graph:
     archive = Handle(lib.weft_archive_open, to_c(os.fspath(path)), choices, free=lib.weft_archive_close)
     graph = Graph()
     graph._builder = Builder(copy_graph(lib.weft_archive_describe(archive.pointer).graph))
-    graph._archive = archive
+    graph._archive, graph._files = archive, files_of_archive(archive.pointer)
     return graph

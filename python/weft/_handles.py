@@ -1,10 +1,10 @@
 """The lives of C objects. Nothing frees one directly: it goes when no Python object, and no call, refers to it."""
 
-import contextlib
 import os
 import threading
 import weakref
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
+from contextlib import AbstractContextManager
 from typing import Generic, TypeVar
 
 from ._errors import invalid
@@ -45,29 +45,26 @@ class Guarded(Generic[Contents]):
         self._contents: Contents | None = contents
         self._process = None if survives_fork else os.getpid()
         self._lock = threading.RLock()
-        self._lent = False
 
-    def peek(self) -> Contents:
-        """The contents without a turn, for what C allows from any thread."""
+    @property
+    def contents(self) -> Contents:
+        """Outside a turn, they are only for what C allows from any thread."""
         contents = self._contents
         if contents is None:
             raise invalid(f"the {self._noun} is closed")
-        if self._process not in (None, os.getpid()):
-            raise invalid(f"the {self._noun} was made before a fork, so this process must make its own")
+        self._check_process()
         return contents
 
-    @contextlib.contextmanager
-    def turn(self) -> Iterator[Contents]:
-        self.peek()  # A lock that was held at a fork is never released.
-        with self._lock:
-            if self._lent:
-                raise invalid(f"the {self._noun} cannot be used by a callback or a handler that interrupted its use")
-            try:
-                self._lent = True
-                contents = self.peek()
-                yield contents
-            finally:
-                self._lent = False
+    def _check_process(self) -> None:
+        if self._process not in (None, os.getpid()):
+            raise invalid(f"the {self._noun} was made before a fork, so this process must make its own")
+
+    def turn(self) -> AbstractContextManager[object]:
+        """The lock itself, since Ctrl-C could stop a context manager that is written in Python from releasing it."""
+        self._check_process()  # A lock that was held at a fork is never released.
+        if self._lock._is_owned():  # type: ignore[attr-defined]
+            raise invalid(f"the {self._noun} cannot be used by a callback or a handler that interrupted its use")
+        return self._lock
 
     def close(self) -> None:
         self._contents = None

@@ -10,6 +10,7 @@ from ._arrays import Array, DType, address, integers, type_name, type_number
 from ._devices import Devices, device_names, device_options, layer_count, positive
 from ._errors import invalid
 from ._handles import Guarded, Handle
+from ._mapped import MappedFiles, files_of_model
 from ._native import C, StrPath, call, callback, encode, ffi, lib, llm, options, to_c
 
 Tokens: TypeAlias = Sequence[int] | Array
@@ -44,8 +45,8 @@ def _new_placer(devices: Devices | None, device_layers: int | None, threads: int
 class _Loaded:
     """A model with a context of one sequence, which holds whatever was decoded last."""
 
-    def __init__(self, model: Handle, context: Handle) -> None:
-        self.model, self.context = model, context
+    def __init__(self, model: Handle, context: Handle, files: MappedFiles) -> None:
+        self.model, self.context, self._files = model, context, files
         info = llm().weft_model_describe(model.pointer)
         self.vocabulary, self.token_count = int(info.vocabulary), int(info.token_count)
 
@@ -69,6 +70,7 @@ class _Loaded:
 
     def decode(self, tokens: Array, logits: Array | None = None) -> None:
         """Adds tokens a batch at a time, so that Ctrl-C need not wait for them all."""
+        self._files.check()
         batch = llm().weft_context_describe(self.context.pointer).batch
         for first in range(0, len(tokens), batch):
             part = tokens[first : first + batch]
@@ -134,22 +136,25 @@ class Model:
             )
         finally:
             progress = None  # It may refer to this model, which could then never be collected.
-        self._guarded = Guarded("model", _Loaded(model, context))
+        self._guarded = Guarded(
+            "model", _Loaded(model, context, files_of_model(model.pointer) if mmap else MappedFiles())
+        )
 
     @property
     def vocabulary(self) -> int:
         """The length of a row of logits."""
-        return self._guarded.peek().vocabulary
+        return self._guarded.contents.vocabulary
 
     @property
     def context_length(self) -> int:
         """The most tokens that a prompt and its continuation may have."""
-        with self._guarded.turn() as loaded:
+        with self._guarded.turn():
+            loaded = self._guarded.contents
             return loaded.longest()
 
     def tokenize(self, text: str, *, bos: bool = True, special: bool = False) -> list[int]:
         """`bos` adds the BOS and EOS that the model asks for. With `special`, control tokens' names become those."""
-        loaded, data, count = self._guarded.peek(), encode(text), ffi.new("size_t *")
+        loaded, data, count = self._guarded.contents, encode(text), ffi.new("size_t *")
         choices = options("weft_encode_options", no_bos=not bos, parse_special=special)
         arguments = loaded.tokenizer(), data, len(data), choices, count
         tokens = Handle(llm().weft_tokenizer_encode, *arguments, free=lib.weft_free)
@@ -160,7 +165,7 @@ class Model:
 
         `template` is a family's name or Jinja source, instead of the model's own.
         """
-        loaded, count = self._guarded.peek(), ffi.new("size_t *")
+        loaded, count = self._guarded.contents, ffi.new("size_t *")
         choice = ffi.NULL if template is None else to_c(template)
         free = llm().weft_chat_template_free
         form = Handle(llm().weft_chat_template_new, loaded.tokenizer(), choice, free=free, borrows=loaded)
@@ -171,14 +176,15 @@ class Model:
 
     def detokenize(self, tokens: Tokens, *, special: bool = False) -> str:
         """With `special`, control tokens give their names. Bytes that are not UTF-8 give U+FFFD."""
-        loaded, ids, length = self._guarded.peek(), integers(tokens), ffi.new("size_t *")
+        loaded, ids, length = self._guarded.contents, integers(tokens), ffi.new("size_t *")
         arguments = loaded.tokenizer(), ids, len(ids), options("weft_decode_options", show_special=special), length
         text = Handle(llm().weft_tokenizer_decode, *arguments, free=lib.weft_free)
         return _text(text.pointer, length[0])
 
     def logits(self, tokens: Tokens) -> Array:
         """float32 [tokens, vocabulary]: the scores of what follows each token, from an empty context."""
-        with self._guarded.turn() as loaded:
+        with self._guarded.turn():
+            loaded = self._guarded.contents
             ids = np.array(loaded.checked(tokens), np.int32)
             logits = np.empty((len(ids), loaded.vocabulary), np.float32)
             loaded.keep(0)
@@ -198,7 +204,8 @@ class Model:
         if max_tokens is not None and max_tokens < 0:
             raise invalid(f"max_tokens must not be negative, as {max_tokens} is")
         ids = self.tokenize(prompt) if isinstance(prompt, str) else prompt
-        with self._guarded.turn() as loaded:
+        with self._guarded.turn():
+            loaded = self._guarded.contents
             tokens, tokenizer = loaded.checked(ids), loaded.tokenizer()
         if not tokens:
             raise invalid("a prompt needs at least one token")
@@ -214,7 +221,8 @@ class Model:
 
     def _pick_one(self, tokens: Array, sampler: Handle) -> int | None:
         """Takes a turn for one token only, so a stream that is paused or forgotten holds up nobody."""
-        with self._guarded.turn() as loaded:
+        with self._guarded.turn():
+            loaded = self._guarded.contents
             if len(tokens) > loaded.longest():
                 return None
             logits, token = np.empty(loaded.vocabulary, np.float32), ffi.new("int32_t *")

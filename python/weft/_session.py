@@ -118,7 +118,8 @@ class Session:
         `symbols` has those that no input's axis gives.
         """
         out = dict(out or {})
-        with self._guarded.turn() as planned:
+        with self._guarded.turn():
+            planned = self._guarded.contents
             arrays, settled = planned.signature.settle(inputs or {}, {**planned.fixed_symbols, **(symbols or {})})
             for symbol in settled.items:
                 call(lib.weft_session_set_symbol, planned.session.pointer, symbol.name, symbol.minimum)
@@ -129,7 +130,7 @@ class Session:
 
     def cancel(self) -> None:
         """Ends a run that another thread has under way, with Status.CANCELLED. Later runs are not touched."""
-        planned = self._guarded.peek()
+        planned = self._guarded.contents
         lib.weft_cancel(planned.session.pointer)
 
     def _state(self, planned: _Planned, name: str) -> Array:
@@ -140,14 +141,16 @@ class Session:
 
     def read_state(self, name: str) -> Array:
         """A copy of a state."""
-        with self._guarded.turn() as planned:
+        with self._guarded.turn():
+            planned = self._guarded.contents
             array = self._state(planned, name)
             call(lib.weft_session_read, planned.session.pointer, to_c(name), 0, _arrays.address(array), array.nbytes)
         return array
 
     def write_state(self, name: str, array: Array) -> None:
         """Replaces a state with a copy of an array."""
-        with self._guarded.turn() as planned:
+        with self._guarded.turn():
+            planned = self._guarded.contents
             shape = self._state(planned, name).shape
             given = _arrays.borrow(array, planned.signature.types[name], f"state {name!r}")
             if given.shape != shape:

@@ -29,9 +29,9 @@ class Signature:
     def __init__(self, graph: Graph) -> None:
         if not isinstance(graph, Graph):
             raise TypeError(f"expected a weft.Graph, not {type(graph).__name__}")
-        with graph._builder.turn() as original:
-            self.graph = copy_graph(original)
-        self.archive = graph._archive
+        with graph._builder.turn():
+            self.graph = copy_graph(graph._builder.graph)
+        self.archive, self._files = graph._archive, graph._files
         copy = self.graph.pointer
         inputs, outputs, states = (
             dict(named_values(copy, role)) for role in (lib.WEFT_ROLE_INPUT, lib.WEFT_ROLE_OUTPUT, lib.WEFT_ROLE_STATE)
@@ -89,6 +89,7 @@ class Signature:
 
     def settle(self, inputs: Mapping[str, Array], symbols: Mapping[str, int]) -> tuple[dict[str, Array], Ranges]:
         """Every input and every symbol. Each input has the shape that those symbols give it."""
+        self._files.check()
         arrays = self._borrow_inputs(inputs)
         values = {name: least for name, (least, most) in self._bounds.items() if least == most}
         values.update((name, operator.index(value)) for name, value in symbols.items())

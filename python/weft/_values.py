@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-import contextlib
 import operator
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import TypeAlias
 
 from ._arrays import type_name
@@ -17,23 +16,23 @@ Shape: TypeAlias = Sequence["int | Dim"]
 NO_VALUE = (0, 0)
 
 
-class Builder:
+class Builder(Guarded[Handle]):
     """A C graph. Its values and dimensions keep it alive."""
 
     def __init__(self, handle: Handle) -> None:
-        self._guarded = Guarded("graph", handle, survives_fork=True)
+        super().__init__("graph", handle, survives_fork=True)
 
-    @contextlib.contextmanager
-    def turn(self) -> Iterator[C]:
-        with self._guarded.turn() as handle:
-            yield handle.pointer
+    @property
+    def graph(self) -> C:
+        """To use during a turn."""
+        return self.contents.pointer
 
     def call(self, function: C, *arguments: object) -> C:
         """Calls a builder, and raises its mistake at once."""
         converted = [self.own(each) if isinstance(each, Value) else each for each in arguments]
-        with self.turn() as graph:
-            result = function(graph, *converted)
-            call(lib.weft_graph_status, graph)
+        with self.turn():
+            result = function(self.graph, *converted)
+            call(lib.weft_graph_status, self.graph)
         return result
 
     def build(self, function: C, *arguments: object) -> Value:
@@ -113,8 +112,8 @@ class Dim:
         return hash((self._builder, self._expression))
 
     def __repr__(self) -> str:
-        with self._builder.turn() as graph:
-            return shape_text(graph, self._builder.shape([self]))[1:-1]
+        with self._builder.turn():
+            return shape_text(self._builder.graph, self._builder.shape([self]))[1:-1]
 
 
 class Value:
@@ -128,8 +127,8 @@ class Value:
 
     @property
     def shape(self) -> tuple[int | Dim, ...]:
-        with self._builder.turn() as graph:
-            shape = lib.weft_shape_of(graph, self._value)
+        with self._builder.turn():
+            shape = lib.weft_shape_of(self._builder.graph, self._value)
         return tuple(self._builder.size(shape.dims[axis]) for axis in range(shape.rank))
 
     @property
@@ -138,8 +137,8 @@ class Value:
         return type_name(self._type())
 
     def _type(self) -> int:
-        with self._builder.turn() as graph:
-            return int(lib.weft_type_of(graph, self._value))
+        with self._builder.turn():
+            return int(lib.weft_type_of(self._builder.graph, self._value))
 
     def _like(self, operand: Value | float) -> Value:
         """A number becomes a scalar of this value's type."""

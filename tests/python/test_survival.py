@@ -13,6 +13,7 @@ import weft
 
 LLAMA = {str(MODELS / "llama")!r}
 X = np.ones((256, 256), np.float32)
+KEPT = []
 
 def chain(length):
     graph = weft.Graph()
@@ -29,6 +30,7 @@ def attempt(function, *arguments):
     try:
         function(*arguments)
     except (weft.Error, KeyboardInterrupt) as error:
+        KEPT.append(error)  # with its frames, as an interactive session keeps it
         return str(error) or type(error).__name__
 """
 
@@ -63,6 +65,24 @@ class Survival(unittest.TestCase):
             gc.collect()
         """
         self.prints("the object has been collected\nthe object has been collected", script)
+
+    def test_files_that_are_cut_short_between_calls(self):
+        script = """
+            import shutil
+            with tempfile.TemporaryDirectory() as folder:
+                os.chdir(folder)
+                shutil.copytree(LLAMA + "3", "sharded")
+                chain(1).save("a.weft", {"w": X})
+                graph, model, unmapped = weft.load("a.weft"), weft.Model("sharded"), weft.Model("sharded", mmap=False)
+                session, text = weft.Session(graph), model.generate("a", max_tokens=3)
+                os.truncate("a.weft", 0)
+                os.truncate("sharded/model-00002-of-00002.safetensors", 0)
+                os.chdir("/")
+                uses = (session.run, {"x": X}), (weft.Session, graph), (graph.save, folder + "/b"), (model.logits, [1])
+                print(*(attempt(*use).endswith("must be loaded again") for use in uses))
+                print(unmapped.generate("a", max_tokens=3) == text)
+        """
+        self.prints("True True True True\nTrue", script)
 
     def test_closing_while_another_thread_runs(self):
         script = """
