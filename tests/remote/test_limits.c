@@ -97,7 +97,7 @@ TEST(a_worker_serves_64_devices_and_a_client_holds_as_many)
     many = (weft_driver){sizeof many, "many", enumerate_many, weft_cpu_driver.open, .calls = weft_cpu_driver.calls};
     ASSERT_OK(weft_driver_register(&many, &error));
     char names[1024] = "cpu";
-    for (int i = 0; i < WEFT_MOST_SERVED_DEVICES; i++) snprintf(names + strlen(names), 16, ",many:%d", i);
+    for (int i = 0; i < WEFT_MOST_SERVED_DEVICES; i++) snprintf(names + strlen(names), 32, ",many:%d", i);
     REQUIRE(!weft_worker_start(WEFT_OPTIONS(weft_worker_options, .devices = names), &error));
     ASSERT_ERROR(WEFT_UNSUPPORTED, "at most 64 devices");
 
