@@ -139,9 +139,9 @@ TEST(a_small_file_cannot_ask_for_endless_expressions)
     enum { TERMS = 40, CONCATS = 250000 };
     weft_writer atoms = {0}, nodes = {0}, file = {0};
     weft_write_bytes(&nodes, (uint8_t[]){WEFT_OP_INPUT, 0, 0, 2, WEFT_F32, 1, TERMS}, 7);
-    for (uint8_t i = 0; i < TERMS; i++) {
-        weft_write_bytes(&atoms, (uint8_t[]){WEFT_EXPRESSION_SYMBOL, 'A' + i, 0, 0, 2}, 5);
-        weft_write_bytes(&nodes, (uint8_t[]){2, 1, i}, 3);
+    for (int i = 0; i < TERMS; i++) {
+        weft_write_bytes(&atoms, (uint8_t[]){WEFT_EXPRESSION_SYMBOL, (uint8_t)('A' + i), 0, 0, 2}, 5);
+        weft_write_bytes(&nodes, (uint8_t[]){2, 1, (uint8_t)i}, 3);
     }
     for (uint64_t before = 1; before <= CONCATS; before++) {
         weft_write_bytes(&nodes, (uint8_t[]){WEFT_OP_CONCAT, 0, 2, 1}, 4);

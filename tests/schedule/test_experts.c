@@ -33,7 +33,8 @@ static weft_session *try_open_mixture(rig *r, bool twice, weft_tracer tracer, we
     weft_value y = weft_expert_linear(g, weft_relu(g, weft_expert_linear(g, x, first, chosen)), second, others);
     weft_output(g, "y", weft_unary(g, WEFT_IDENTITY, y)); /* what makes an output is never offloaded */
 
-    r->options.placements = (weft_placement[]){{"first", NULL}, {"second", NULL}};
+    static const weft_placement on_host[] = {{"first", NULL}, {"second", NULL}};
+    r->options.placements = on_host;
     r->options.placement_count = twice ? 1 : 2;
     r->options.offload_symbol = "rows";
     r->options.offload_rows = OFFLOADED;
@@ -164,7 +165,7 @@ TEST(a_packed_stack_reads_back_as_it_was_given)
     assert_int_not_equal(weft_plan_find_port(plan, "stack")->layout, WEFT_FILE_LAYOUT);
     weft_session *session = started(plan, WEFT_TENSORS(TENSOR("stack", WEFT_F32, first_stack, EXPERTS, SIDE, SIDE)));
     ASSERT_OK(weft_session_read(session, "stack", 0, read, sizeof read, &error));
-    assert_true(memcmp(read, first_stack, sizeof read) == 0);
+    for (size_t i = 0; i < sizeof read / sizeof(float); i++) REQUIRE(((float *)read)[i] == ((float *)first_stack)[i]);
     weft_session_free(session);
 }
 
