@@ -257,6 +257,7 @@ weft_status weft_atomic_file_write(weft_atomic_file *file, const void *data, siz
 
 weft_status weft_atomic_file_commit(weft_atomic_file *file, weft_error *error)
 {
+    if (!file->failure && !file->direct) WEFT_TRY(weft_ask_commit_guard(error));
     if (!file->failure) file->failure = put_in_place(file);
     return report(file, error);
 }

@@ -1,5 +1,6 @@
 /* weft chat: a conversation, at a terminal or through a pipe. */
 #include "base/error.h"
+#include "cli/changes.h"
 #include "cli/console.h"
 #include "cli/interrupt.h"
 #include "cli/load.h"
@@ -170,7 +171,7 @@ static weft_status take_turn(chat_state *state, weft_error *error)
     if (status == WEFT_OK && state->arguments->json) print_json(&reply);
     if (status == WEFT_OK || state->is_line_open) cli_print_text("\n", 1);
     WEFT_TRY(cli_flush(error));
-    WEFT_TRY(cli_check_files(state->arguments, WEFT_OK, error));
+    WEFT_TRY(cli_check_files(WEFT_OK, error));
     if (status == WEFT_OK) print_notes(state, &reply);
     if (status != WEFT_CANCELLED || !was_interrupted) return status;
     fputs("\nweft: stopped before the reply, so the message is forgotten\n", stderr);

@@ -1,5 +1,6 @@
 /* weft embed: prints the vector of a text, or of each line of a file. */
 #include "base/error.h"
+#include "cli/changes.h"
 #include "cli/console.h"
 #include "cli/load.h"
 #include "cli/output.h"
@@ -47,6 +48,7 @@ static weft_status open_embedder(embed_state *state, const cli_arguments *argume
         cli_advise_on_memory(arguments, error);
         return error->code;
     }
+    cli_note_weights_loaded(arguments);
     const weft_embedder_info *info = weft_embedder_describe(state->embedder);
     weft_log(WEFT_LOG_INFO, "%s pooling, over at most %d tokens", poolings[info->pooling], info->longest);
     state->vectors = weft_allocate(GROUP, (size_t)info->width * sizeof(float), error);

@@ -2,14 +2,13 @@
 #include "cli/load.h"
 
 #include "base/error.h"
+#include "cli/changes.h"
 #include "cli/console.h"
 #include "cli/output.h"
 #include "cli/placement.h"
 #include "cli/ranks.h"
 #include "cli/text.h"
 #include "cli/watch.h"
-
-#include <weft/mapped.h>
 
 #include <inttypes.h>
 #include <string.h>
@@ -66,6 +65,7 @@ weft_context *cli_open_context(weft_model *model, const cli_arguments *arguments
         cli_advise_on_memory(arguments, error);
         return NULL;
     }
+    cli_note_weights_loaded(arguments);
     weft_memory_use memory = weft_context_describe(context)->memory;
     weft_log(WEFT_LOG_INFO, "a context of %" PRId64 " tokens: weights %s (%s packed), cache %s, scratch %s",
              weft_context_describe(context)->capacity, cli_format_bytes(memory.weights).text,
@@ -112,15 +112,6 @@ int32_t *cli_read_prompt(const weft_tokenizer *tokenizer, const cli_arguments *a
         tokens = weft_tokenizer_encode(tokenizer, bytes.items, bytes.count, &options, count, error);
     weft_free(bytes.items);
     return tokens;
-}
-
-weft_status cli_check_files(const cli_arguments *arguments, weft_status status, weft_error *error)
-{
-    weft_error change;
-    /* --no-mmap promises that a file may change once it is loaded. */
-    if (weft_check_mapped_files(&change) == WEFT_OK || (arguments->no_mmap && status == WEFT_OK)) return status;
-    *error = change;
-    return change.code;
 }
 
 void cli_advise_on_hub(const char *model, weft_error *error)

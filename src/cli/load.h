@@ -18,8 +18,6 @@ weft_sampler *cli_new_sampler(const weft_model *model, const cli_arguments *argu
 int32_t *cli_read_prompt(const weft_tokenizer *tokenizer, const cli_arguments *arguments, bool as_text, size_t *count,
                          weft_error *error);
 
-/* Gives `status`, unless a mapped file has changed. That is then the failure, and the likely cause of any other. */
-weft_status cli_check_files(const cli_arguments *arguments, weft_status status, weft_error *error);
 /* Adds to the WEFT_NOT_FOUND of a path such as OWNER/NAME that the hub's models begin with "hf:". */
 void cli_advise_on_hub(const char *model, weft_error *error);
 

@@ -1,4 +1,5 @@
 /* The weft program: picks the subcommand, and turns its outcome into a message and an exit code. */
+#include "cli/changes.h"
 #include "cli/console.h"
 #include "cli/flags.h"
 #include "cli/help.h"
@@ -37,7 +38,7 @@ static weft_status run_watched(const cli_command *command, const cli_arguments *
     weft_status status = cli_start_watching(arguments, error);
     if (status == WEFT_OK) status = command->run(arguments, error);
     if (status == WEFT_NOT_FOUND) cli_advise_on_hub(arguments->model, error);
-    return cli_finish_watching(cli_check_files(arguments, status, error), error);
+    return cli_finish_watching(cli_check_files(status, error), error);
 }
 
 static int run_command(const cli_command *command, char **words)
@@ -83,6 +84,7 @@ int main(int count, char **words)
     weft_error error;
     fill_closed_streams();
     cli_handle_signals();
+    cli_guard_outputs();
     if (count < 2) {
         cli_print_overview(stderr);
         return CLI_WRONG_CALL;

@@ -3,6 +3,7 @@
 
 #include "base/clock.h"
 #include "base/error.h"
+#include "cli/changes.h"
 #include "cli/console.h"
 #include "cli/placement.h"
 #include "cli/values.h"
@@ -58,6 +59,7 @@ weft_status cli_runner_open(cli_runner *runner, const cli_call *call, const cli_
     runner->session = weft_session_open(runner->plan, &loading, error);
     cli_clear_progress();
     if (!runner->session) return error->code;
+    cli_note_weights_loaded(flags);
     const weft_port *port;
     for (size_t i = 0; (port = weft_plan_port(runner->plan, i)); i++) {
         if (port->role != WEFT_ROLE_OUTPUT) continue;

@@ -120,6 +120,11 @@ static void remove_it(void)
     REQUIRE(unlink("victim") == 0);
 }
 
+static void link_and_protect_it(void)
+{
+    REQUIRE(link("victim", "second name") == 0 && chmod("victim", 0400) == 0);
+}
+
 static void cut_it(void)
 {
     REQUIRE(truncate("victim", 0) == 0);
@@ -147,12 +152,14 @@ static bool disturb(void (*disturbance)(void), const char *flag, outcome *result
     return length + 1 == alone.output_length && memcmp(rest, succeeded(alone) + 1, length) == 0;
 }
 
-TEST(a_file_may_be_replaced_by_a_rename_or_removed)
+TEST(a_file_may_be_replaced_by_a_rename_removed_or_linked)
 {
     outcome result;
     assert_true(disturb(rename_over, "--no-repack", &result));
     succeeded(result);
     assert_true(disturb(remove_it, "--no-repack", &result));
+    succeeded(result);
+    assert_true(disturb(link_and_protect_it, "--no-repack", &result));
     succeeded(result);
 }
 
@@ -170,6 +177,41 @@ TEST(without_mmap_a_loaded_file_may_change)
     succeeded(result);
     assert_true(disturb(cut_it, "--no-mmap", &result));
     succeeded(result);
+}
+
+TEST(an_output_made_from_a_changed_file_does_not_replace_the_old_one)
+{
+    int reader = 0;
+    copy("model.weft", "victim");
+    scratch_folder("out");
+    scratch_write_text("out/logits", "what was there");
+    pid_t process = start_talking(
+        IN(0), WORDS("eval", "victim", "-i", "tokens=1", "-r", "1", "-o", "output.weight=-", "-o", "logits=out/logits"),
+        &reader);
+    write_to_it();
+    drain(reader, NULL);
+    assert_refused(finish(process), 1, "/victim: ", "written to while it was in use");
+    assert_string_equal(read_file("out/logits", &(size_t){0}), "what was there");
+    assert_int_equal(scratch_count("out"), 1);
+}
+
+TEST(without_mmap_a_file_may_not_change_before_it_is_loaded)
+{
+    copy("model.gguf", "victim");
+    REQUIRE(mkfifo("prompt", 0600) == 0);
+    pid_t process = start(IN(0), WORDS("run", "-m", "victim", "-f", "prompt", "-n", "0", "--no-mmap"));
+    int prompt = open("prompt", O_WRONLY | O_CLOEXEC); /* it is read between opening and loading the model */
+    write_to_it();
+    close(prompt);
+    assert_refused(finish(process), 1, "/victim: ", "written to while it was in use");
+
+    /* This one takes the flag, but reads from the mapping to the end. */
+    int reader = 0;
+    copy("model.gguf", "victim");
+    process = start_talking(IN(0), WORDS("export", "-m", "victim", "-o", "-", "--no-mmap"), &reader);
+    write_to_it();
+    drain(reader, NULL);
+    assert_refused(finish(process), 1, "/victim: ", "written to while it was in use");
 }
 
 TEST(another_bus_error_keeps_its_default_action)
@@ -237,9 +279,11 @@ int main(void)
         cmocka_unit_test(each_command_names_the_file_that_was_cut_short),
         cmocka_unit_test(of_several_files_the_right_one_is_named_and_escaped),
         cmocka_unit_test(the_message_has_a_line_of_the_terminal_to_itself),
-        cmocka_unit_test(a_file_may_be_replaced_by_a_rename_or_removed),
+        cmocka_unit_test(a_file_may_be_replaced_by_a_rename_removed_or_linked),
         cmocka_unit_test(a_file_that_is_written_to_changes_the_results_and_fails_the_command),
         cmocka_unit_test(without_mmap_a_loaded_file_may_change),
+        cmocka_unit_test(an_output_made_from_a_changed_file_does_not_replace_the_old_one),
+        cmocka_unit_test(without_mmap_a_file_may_not_change_before_it_is_loaded),
         cmocka_unit_test(another_bus_error_keeps_its_default_action),
         cmocka_unit_test(an_address_is_told_by_its_file_while_that_is_open),
         cmocka_unit_test(each_change_is_told_once_even_after_the_file_is_closed),

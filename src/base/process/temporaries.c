@@ -9,6 +9,7 @@
 
 static const char *_Atomic paths[256];
 static atomic_int removers;
+static weft_commit_guard *_Atomic commit_guard;
 
 static void replace_first(const char *old, const char *next)
 {
@@ -37,4 +38,15 @@ void weft_remove_temporaries(void)
         if (path) unlink(path);
     }
     removers--;
+}
+
+void weft_set_commit_guard(weft_commit_guard *guard)
+{
+    commit_guard = guard;
+}
+
+weft_status weft_ask_commit_guard(weft_error *error)
+{
+    weft_commit_guard *guard = commit_guard;
+    return guard ? guard(error) : WEFT_OK;
 }
