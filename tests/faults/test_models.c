@@ -144,7 +144,7 @@ static weft_status chat(const char *path, weft_error *error)
 
 static weft_status embed_with(weft_embedder *own, weft_error *error)
 {
-    float vectors[WEFT_COUNT(passages)][32];
+    float vectors[WEFT_COUNT(passages)][32] = {0};
     WEFT_TRY(own ? weft_embed(own, passages, WEFT_COUNT(passages), vectors[0], NULL, error) : error->code);
     /* A shortage may leave the weights unpacked, which changes the last bits. */
     for (size_t i = 0; i < sizeof vectors / sizeof **vectors; i++)

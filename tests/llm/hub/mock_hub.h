@@ -48,6 +48,7 @@ typedef struct mock_hub {
     size_t file_count;
 
     size_t page_size;                   /* 0 lists all at once */
+    bool pages_repeat;                  /* each links to itself */
     const char *pages_at;               /* the server that page links point to, if not this one */
     const char *files_at;               /* the server that downloads are redirected to, or "" for a path on this one */
     const char *api_reply, *file_reply; /* sent as they are, in place of the right reply; "" is silence */

@@ -44,7 +44,8 @@ static void send_tree(const mock_hub *server, int client, const char *target)
         snprintf(link, sizeof link,
                  "link: <%s/first>; rel=\"first\"\r\n"
                  "link: <%s/api/models/owner/model/tree/%s?recursive=true&cursor=%zu>; rel=\"next\"\r\n",
-                 server->url, server->pages_at ? server->pages_at : server->url, server->commit, end);
+                 server->url, server->pages_at ? server->pages_at : server->url, server->commit,
+                 server->pages_repeat ? first : end);
     }
     char *body = NULL;
     size_t bytes = 0;

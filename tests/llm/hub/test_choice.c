@@ -183,7 +183,7 @@ TEST(no_name_from_the_server_leaves_the_cache)
 /* Progress reports and the model's path would carry it to a terminal. */
 TEST(a_file_whose_name_cannot_be_shown_is_passed_over)
 {
-    ADD_FILES("m\u202e-Q4_K_M.gguf",
+    ADD_FILES("m\u2028-Q4_K_M.gguf",
               "m\xc2\x9b"
               "2J-Q4_K_M.gguf",
               "caf\u00e9-Q8_0.gguf");

@@ -178,6 +178,24 @@ TEST(a_wait_for_a_silent_hub_can_be_cancelled)
     ASSERT_ERROR(WEFT_CANCELLED, "cancelled");
 }
 
+TEST(a_listing_past_its_limits_is_refused)
+{
+    enum { BYTES = 33 << 20 };
+    add_weights("a.gguf", 10);
+    add_weights("b.gguf", 10);
+    hub.page_size = 1;
+    hub.pages_repeat = true;
+    assert_null(resolve(MODEL, NULL, &error));
+    ASSERT_ERROR(WEFT_UNSUPPORTED, "longer than 200 pages");
+
+    static char reply[BYTES + 1];
+    memset(reply, ' ', BYTES);
+    const char head[] = "HTTP/1.1 200 OK\r\n\r\n";
+    hub.api_reply = memcpy(reply, head, sizeof head - 1);
+    assert_null(resolve(MODEL, NULL, &error));
+    ASSERT_ERROR(WEFT_IO, "longer than 32 MiB");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -191,6 +209,7 @@ int main(void)
         HUB_TEST(a_reply_that_brings_no_model_is_put_in_words),
         HUB_TEST(a_message_leaves_out_the_signature_of_an_address),
         HUB_TEST(a_wait_for_a_silent_hub_can_be_cancelled),
+        HUB_TEST(a_listing_past_its_limits_is_refused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -30,7 +30,7 @@ typedef struct job {
 static weft_status talk(job *self, weft_context *context, const weft_chat_template *format, weft_sampler *sampler)
 {
     weft_error *error = &self->error;
-    weft_reply reply;
+    weft_reply reply = {0};
     weft_chat *chat =
         weft_chat_new(context, format, WEFT_OPTIONS(weft_chat_options, .sampler = sampler, .limit = 4), error);
     weft_status status = chat ? weft_chat_say(chat, "hi", 2, &reply, error) : error->code;
