@@ -2,6 +2,7 @@
 
 JOBS ?= $(shell nproc 2>/dev/null || getconf _NPROCESSORS_ONLN)
 CMAKE_FLAGS ?=
+PREFIX ?= /usr/local
 VENV ?= build/venv
 LLAMA_CPP := $(abspath build/llama.cpp)
 FUZZERS ?=
@@ -19,7 +20,7 @@ configure = cmake --preset $(1) $(CMAKE_FLAGS) $(2) >/dev/null
 build = $(call configure,$(1),$(2)) && cmake --build --preset $(1) --parallel $(JOBS)
 test = $(call build,$(1),$(2)) && ctest --preset $(1) --parallel $(JOBS)
 
-.PHONY: all setup run test test-sanitize test-threads test-aarch64 test-long coverage cross-macos fuzz lint cuda-kernels gpu-bundle clean
+.PHONY: all setup install package run test test-sanitize test-threads test-aarch64 test-long coverage cross-macos fuzz lint cuda-kernels gpu-bundle clean
 .NOTPARALLEL:
 .SILENT:
 
@@ -29,6 +30,16 @@ all:
 
 setup:
 	tools/install-packages
+
+# It does not build, so that sudo leaves no files of root's in build/.
+install:
+	test -e build/weft || { echo 'Run `make` first.' >&2; exit 1; }
+	cmake --install build --prefix "$(PREFIX)"
+
+package:
+	tools/install-packages build test
+	$(call build,release)
+	cpack --config build/CPackConfig.cmake
 
 run:
 	tools/install-packages build

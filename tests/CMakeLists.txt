@@ -124,8 +124,11 @@ if(TARGET worker-helpers)
     add_subdirectory(worker)
 endif()
 weft_add_tests(faults weft-llm weft-remote weft-safetensors)
-if(TARGET faults.drivers AND TARGET mock-opencl)
-    add_dependencies(faults.drivers mock-opencl)
+if(TARGET faults-helpers)
+    add_dependencies(faults-helpers fake-plugin)
+    if(TARGET mock-opencl)
+        add_dependencies(faults-helpers mock-opencl)
+    endif()
 endif()
 
 # Each tests/FOLDER/test_NAME.py is a test too, FOLDER.NAME, which finds the build through WEFT_BUILD_DIR.
@@ -139,6 +142,8 @@ if(WEFT_PYTHON)
         set_tests_properties(${name} PROPERTIES
             TIMEOUT 900 ENVIRONMENT WEFT_BUILD_DIR=${PROJECT_BINARY_DIR} FAIL_REGULAR_EXPRESSION "Ran 0 tests")
     endforeach()
+    # Its `make run` configures this tree again.
+    set_tests_properties(docs.commands PROPERTIES RUN_SERIAL ON)
 endif()
 
 # Every plan that a test makes, in any process, goes through the verifier.

@@ -18,9 +18,7 @@ set_property(SOURCE ${kernels} TARGET_DIRECTORY weft-core
     APPEND PROPERTY COMPILE_OPTIONS -O0 -fno-sanitize=fuzzer-no-link)
 
 # All of weft with its inner parts open, and the tests' helpers. A program takes what it calls.
-set(llm ${PROJECT_SOURCE_DIR}/src/llm)
-weft_sources(parts ${llm} ${llm}/chat ${llm}/chat/jinja ${llm}/hub ${llm}/model ${llm}/place ${llm}/text
-    ${PROJECT_SOURCE_DIR}/src/format/safetensors)
+set(parts $<TARGET_OBJECTS:weft-llm> $<TARGET_OBJECTS:weft-safetensors>)
 foreach(folder archive format remote llm/text)
     weft_sources(helpers ${PROJECT_SOURCE_DIR}/tests/${folder})
     list(FILTER helpers EXCLUDE REGEX "/test_[^/]*$")
