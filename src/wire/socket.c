@@ -69,8 +69,13 @@ bool weft_socket_wait(int socket, short events, double deadline)
 {
     for (;;) {
         double milliseconds = fmax(0, fmin(ceil(1e3 * (deadline - weft_seconds())), 1e9));
-        if (poll(&(struct pollfd){.fd = socket, .events = events}, 1, (int)milliseconds) > 0) return true;
+        int ready = poll(&(struct pollfd){.fd = socket, .events = events}, 1, (int)milliseconds);
+        bool is_blind = ready < 0 && errno != EINTR;
+        if (ready > 0) return true;
         if (weft_seconds() >= deadline) return false;
+        if (!is_blind) continue;
+        nanosleep(&(struct timespec){.tv_nsec = 1000000}, NULL);
+        return true;
     }
 }
 

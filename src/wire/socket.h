@@ -37,7 +37,8 @@ int weft_socket_accept(int listener, char peer[WEFT_ENDPOINT_BYTES]);
 /* Two that are connected, with which one thread can wake another. */
 weft_status weft_socket_pair(int sockets[2], weft_error *error);
 
-/* False if the deadline came before poll's `events`, or an end. */
+/* False if the deadline came before poll's `events`, or an end. If the system cannot poll, it is true after a pause, so
+ * that the caller's own call finds out. */
 bool weft_socket_wait(int socket, short events, double deadline);
 
 #endif

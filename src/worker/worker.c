@@ -15,6 +15,8 @@
 
 enum { USUAL_CONNECTIONS = 256, USUAL_HANDSHAKE_SECONDS = 5 };
 
+static const double pause_seconds = 0.1; /* before a call that lacked memory or descriptors is tried again */
+
 typedef struct client {
     struct client *next;
     weft_worker *worker;
@@ -109,7 +111,6 @@ static weft_status admit(weft_worker *worker, const client *arrival, weft_error 
 
 static void accept_client(weft_worker *worker)
 {
-    static const double pause_seconds = 0.1;
     weft_error error;
     client arrival = {.worker = worker};
     int socket = weft_socket_accept(worker->listener, arrival.peer);
@@ -130,7 +131,8 @@ static void *accept_clients(void *argument)
     while (!worker->is_stopping) {
         struct pollfd watched[] = {{.fd = worker->listener, .events = POLLIN},
                                    {.fd = worker->bell[0], .events = POLLIN}};
-        poll(watched, WEFT_COUNT(watched), -1);
+        if (poll(watched, WEFT_COUNT(watched), -1) < 0)
+            weft_socket_wait(worker->bell[0], POLLIN, weft_seconds() + pause_seconds);
         hush(worker);
         reap_clients(worker, false);
         if (watched[0].revents) accept_client(worker);

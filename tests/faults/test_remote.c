@@ -193,6 +193,12 @@ static bool faults_last;
 static long failed_turns;
 static weft_error last_outcome;
 
+/* Handshakes are slow, and all else that TLS adds to weft's own calls is a few more of send and recv. */
+static bool only_connects(const setting *given)
+{
+    return given->has_key && !getenv("WEFT_TEST_LONG");
+}
+
 static weft_status echo_through_a_copy(const char *name, bool *is_wrong, weft_error *error)
 {
     char back[2] = "";
@@ -218,8 +224,7 @@ static weft_status be_a_client(const setting *given, const weft_worker *worker, 
     weft_remote_info info = {.size = sizeof info};
     WEFT_TRY(weft_remote_connect(weft_worker_endpoint(worker), &options, error));
     WEFT_TRY(weft_remote_find(weft_worker_endpoint(worker), 0, &info, error));
-    /* Handshakes are slow, and all else that TLS adds to weft's own calls is a few more of send and recv. */
-    if (given->has_key && !getenv("WEFT_TEST_LONG")) return WEFT_OK;
+    if (only_connects(given)) return WEFT_OK;
     weft_npy *file = weft_npy_open(scratch_path("weights.npy"), error);
     if (!file) return error->code;
     bool is_wrong = false;
@@ -282,7 +287,7 @@ static void sweep(void (*fail_each)(const setting *given))
         fail_each(settings[i]);
         print_message("setting %zu: %ld faults ended in an error\n", i, failed_turns);
         if (last_outcome.code != WEFT_OK) FAIL("with no fault: %s", last_outcome.message);
-        REQUIRE(failed_turns > 3);
+        REQUIRE(failed_turns > (only_connects(settings[i]) ? 0 : 20));
     }
 }
 
