@@ -1,15 +1,11 @@
 # A driver plugin that needs only weft's public headers and library. From weft's own folder:
-#   cmake -S examples/driver -B /tmp/toy -DCMAKE_PREFIX_PATH="$PWD;$PWD/build" && cmake --build /tmp/toy
+#   cmake -S examples/driver -B /tmp/toy -DCMAKE_PREFIX_PATH="$PWD/build" && cmake --build /tmp/toy
 #   WEFT_PLUGIN_PATH=/tmp/toy build/weft devices
 cmake_minimum_required(VERSION 3.21)
 project(weft-driver-toy LANGUAGES C)
 
 if(NOT TARGET weft::weft)
-    find_path(WEFT_INCLUDE_DIR weft/driver.h REQUIRED)
-    find_library(WEFT_LIBRARY weft REQUIRED)
-    add_library(weft::weft SHARED IMPORTED)
-    set_target_properties(weft::weft PROPERTIES
-        IMPORTED_LOCATION "${WEFT_LIBRARY}" INTERFACE_INCLUDE_DIRECTORIES "${WEFT_INCLUDE_DIR}")
+    find_package(weft REQUIRED)
 endif()
 
 add_library(weft-driver-toy MODULE driver.c program.c)
