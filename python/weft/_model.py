@@ -136,9 +136,8 @@ class Model:
             )
         finally:
             progress = None  # It may refer to this model, which could then never be collected.
-        self._guarded = Guarded(
-            "model", _Loaded(model, context, files_of_model(model.pointer) if mmap else MappedFiles())
-        )
+        files = files_of_model(model.pointer) if mmap else MappedFiles()
+        self._guarded = Guarded("model", _Loaded(model, context, files))
 
     @property
     def vocabulary(self) -> int:

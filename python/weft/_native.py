@@ -16,11 +16,14 @@ from ._errors import Error, Status, invalid
 C: TypeAlias = Any  # a pointer, a struct, an array or a function of cffi's
 StrPath: TypeAlias = str | os.PathLike[str]
 
-ffi = importlib.import_module("._declarations", __package__).ffi
+# The build makes this module, and puts the libraries beside it: in an editable install, that is not beside this file.
+_declarations: Any = importlib.import_module("._declarations", __package__)
+_LIBRARIES = Path(_declarations.__file__).parent / "lib"
+ffi = _declarations.ffi
 
 
 def _open_library(name: str) -> C:
-    file = Path(__file__).parent / "lib" / (f"lib{name}.0.dylib" if sys.platform == "darwin" else f"lib{name}.so.0")
+    file = _LIBRARIES / (f"lib{name}.0.dylib" if sys.platform == "darwin" else f"lib{name}.so.0")
     if not file.exists():
         raise Error(Status.UNSUPPORTED, f"weft was built without lib{name}: docs/python.md lists what that needs")
     # Its threads may outlast the interpreter's modules, so it is never unloaded.
