@@ -79,7 +79,7 @@ WEFT_API void weft_cancel(weft_session *session);
 /* The calls below first let submitted runs finish, and give WEFT_NOT_FOUND for a name that the plan lacks. */
 
 /* Moves a port to other memory without planning again. The buffer is retained. It must be on the port's device,
- * aligned, large enough and in the port's layout. */
+ * aligned, in the port's layout, and as large as the port at its largest, though a run touches only its own bytes. */
 WEFT_API weft_status weft_session_bind(weft_session *session, const char *name, weft_binding binding,
                                        weft_error *error);
 /* Where a port lives. The buffer is borrowed until the port is bound again or the session is freed. */

@@ -9,7 +9,7 @@
 
 enum { MESSAGE_BYTES = sizeof((weft_error *)0)->message };
 
-static weft_log_callback *log_callback;
+static weft_log_callback *_Atomic log_callback;
 static void *log_user;
 
 const char *weft_version(void)
@@ -57,17 +57,19 @@ weft_status weft_fail(weft_error *error, weft_status code, const char *format, .
 
 void weft_set_log(weft_log_callback *callback, void *user)
 {
+    if (callback) log_user = user;
     log_callback = callback;
-    log_user = user;
 }
 
 void weft_log(weft_log_level level, const char *format, ...)
 {
-    if (!log_callback) return;
+    /* Read once: an interpreter that is exiting clears it while its other threads may still be at work. */
+    weft_log_callback *callback = log_callback;
+    if (!callback) return;
     char line[MESSAGE_BYTES];
     va_list arguments;
     va_start(arguments, format);
     format_line(line, format, arguments);
     va_end(arguments);
-    log_callback(log_user, level, line);
+    callback(log_user, level, line);
 }
