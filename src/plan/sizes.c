@@ -48,7 +48,7 @@ static weft_status add_port(weft_draft *draft, const weft_named_node *named)
         if (bounds.minimum == bounds.maximum || port.role == WEFT_ROLE_INPUT || port.role == WEFT_ROLE_OUTPUT) continue;
         weft_text dim = {0};
         weft_text_add_dim(&dim, plan->symbols.items, plan->expressions, node->shape.dims[axis]);
-        return WEFT_FAIL(draft->error, WEFT_INVALID, "%s '%s': the plan's ranges must fix its size, %s",
+        return WEFT_FAIL(draft->error, WEFT_INVALID, "%s '%.200s': the plan's ranges must fix its size, %s",
                          weft_op_name(node->op), named->name, dim.characters);
     }
     WEFT_TRY(WEFT_RESERVE(plan->ports, 1, draft->error));

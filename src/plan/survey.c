@@ -43,13 +43,13 @@ static weft_status read_placement(weft_draft *draft, weft_placement placement)
     uint32_t node = weft_map_get_name(&draft->graph->node_by_name, placement.name);
     weft_op op = node == WEFT_MAP_ABSENT ? WEFT_OP_INPUT : weft_node_in(draft, node)->op;
     if (op != WEFT_OP_WEIGHT && op != WEFT_OP_STATE)
-        return WEFT_FAIL(draft->error, WEFT_NOT_FOUND, "the graph has no weight or state '%s' to place",
+        return WEFT_FAIL(draft->error, WEFT_NOT_FOUND, "the graph has no weight or state '%.200s' to place",
                          placement.name ? placement.name : "");
     uint32_t device = placement.device ? 0 : weft_host_of(plan);
     while (placement.device && device < plan->device_count && plan->devices[device].device != placement.device)
         device++;
     if (placement.device && device == plan->device_count)
-        return WEFT_FAIL(draft->error, WEFT_INVALID, "'%s' is placed on %s, which is not one of the plan's devices",
+        return WEFT_FAIL(draft->error, WEFT_INVALID, "'%.200s' is placed on %s, which is not one of the plan's devices",
                          placement.name, placement.device->info.name);
     if (weft_facts_of(draft, node)->live) draft->chosen_homes[weft_facts_of(draft, node)->slot] = (uint8_t)(device + 1);
     return WEFT_OK;

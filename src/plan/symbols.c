@@ -20,11 +20,12 @@ static weft_status narrow(weft_plan *plan, const weft_symbol_range *range, weft_
 {
     uint32_t symbol = weft_map_get_name(&plan->symbol_by_name, range->name);
     if (symbol == WEFT_MAP_ABSENT)
-        return WEFT_FAIL(error, WEFT_NOT_FOUND, "the graph has no symbol '%s'", range->name ? range->name : "");
+        return WEFT_FAIL(error, WEFT_NOT_FOUND, "the graph has no symbol '%.200s'", range->name ? range->name : "");
     weft_interval *bounds = &plan->symbols.items[symbol].bounds;
     if (range->minimum < bounds->minimum || range->minimum > range->maximum || range->maximum > bounds->maximum)
-        return WEFT_FAIL(error, WEFT_INVALID, "symbol '%s': %lld to %lld is no range within its bounds, %lld to %lld",
-                         range->name, (long long)range->minimum, (long long)range->maximum, (long long)bounds->minimum,
+        return WEFT_FAIL(error, WEFT_INVALID,
+                         "symbol '%.200s': %lld to %lld is no range within its bounds, %lld to %lld", range->name,
+                         (long long)range->minimum, (long long)range->maximum, (long long)bounds->minimum,
                          (long long)bounds->maximum);
     *bounds = (weft_interval){range->minimum, range->maximum};
     return WEFT_OK;
@@ -80,7 +81,8 @@ static weft_status settle_offload(weft_draft *draft)
     if (plan->offload_rows <= 0) return WEFT_OK;
     plan->offload_symbol = weft_map_get_name(&plan->symbol_by_name, name);
     if (plan->offload_symbol == WEFT_MAP_ABSENT)
-        return WEFT_FAIL(draft->error, WEFT_NOT_FOUND, "the graph has no symbol '%s' to offload by", name ? name : "");
+        return WEFT_FAIL(draft->error, WEFT_NOT_FOUND, "the graph has no symbol '%.200s' to offload by",
+                         name ? name : "");
     if (plan->device_count == 1 || plan->offload_rows > plan->symbols.items[plan->offload_symbol].bounds.maximum)
         return WEFT_OK;
     draft->least_offloaded = evaluate_least(plan, plan->offload_symbol, plan->offload_rows, draft->error);

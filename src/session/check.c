@@ -11,7 +11,7 @@ weft_status weft_session_set_symbol(weft_session *session, const char *name, int
     if (!session) return WEFT_FAIL(error, WEFT_INVALID, "the session is NULL");
     uint32_t symbol = weft_map_get_name(&session->plan->symbol_by_name, name);
     if (symbol == WEFT_MAP_ABSENT)
-        return WEFT_FAIL(error, WEFT_NOT_FOUND, "the plan has no symbol '%s'", name ? name : "");
+        return WEFT_FAIL(error, WEFT_NOT_FOUND, "the plan has no symbol '%.200s'", name ? name : "");
     WEFT_TRY(weft_check_symbol(&session->plan->symbols.items[symbol], value, error));
     session->set_symbols[symbol] = value;
     return WEFT_OK;
@@ -27,8 +27,9 @@ static weft_status match_tensors(const weft_session *session, weft_tensors tenso
         uint32_t index = weft_map_get_name(&session->plan->port_by_name, name);
         const weft_port *port = weft_plan_port(session->plan, index);
         if (!port || port->role != role)
-            return WEFT_FAIL(error, WEFT_NOT_FOUND, "the plan has no %s '%s'", kind, name ? name : "");
-        if (run->transfers[index].tensor) return WEFT_FAIL(error, WEFT_INVALID, "%s '%s' is given twice", kind, name);
+            return WEFT_FAIL(error, WEFT_NOT_FOUND, "the plan has no %s '%.200s'", kind, name ? name : "");
+        if (run->transfers[index].tensor)
+            return WEFT_FAIL(error, WEFT_INVALID, "%s '%.200s' is given twice", kind, name);
         run->transfers[index].tensor = &tensors.items[i];
     }
     return WEFT_OK;
@@ -66,7 +67,7 @@ static weft_status read_symbols(const weft_plan *plan, const weft_plan_entry *en
         int64_t symbol = plan->expressions[expression - 1].constant;
         if (symbols[symbol] >= 0) continue;
         WEFT_TRY(weft_prefix_error(error, weft_check_symbol(&plan->symbols.items[symbol], tensor->shape[axis], error),
-                                   "input '%s'", entry->port.name));
+                                   "input '%.200s'", entry->port.name));
         symbols[symbol] = tensor->shape[axis];
     }
     return WEFT_OK;
@@ -82,13 +83,13 @@ static weft_status settle_symbols(weft_session *session, weft_pending_run *run, 
         if (entry->port.role != WEFT_ROLE_INPUT) continue;
         if (tensor) WEFT_TRY(read_symbols(plan, entry, tensor, run->symbols, error));
         else if (!session->slots[i].by_caller)
-            return WEFT_FAIL(error, WEFT_INVALID, "input '%s' is missing", entry->port.name);
+            return WEFT_FAIL(error, WEFT_INVALID, "input '%.200s' is missing", entry->port.name);
     }
     for (size_t i = 0; i < plan->symbols.count; i++) {
         if (run->symbols[i] < 0) run->symbols[i] = session->set_symbols[i];
         if (run->symbols[i] < 0)
             return WEFT_FAIL(error, WEFT_INVALID,
-                             "symbol '%s' has no value: no input's axis gives one, and none is set",
+                             "symbol '%.200s' has no value: no input's axis gives one, and none is set",
                              plan->symbols.items[i].name);
     }
     weft_evaluate(plan->expressions, plan->expression_count, run->symbols, session->values);
@@ -118,13 +119,13 @@ static weft_status settle_transfer(const weft_session *session, size_t index, we
         tensor->column_major = false;
     }
     if (tensor->column_major && port->rank > 1)
-        return WEFT_FAIL(error, WEFT_INVALID, "input '%s' is column-major, but must be row-major", port->name);
+        return WEFT_FAIL(error, WEFT_INVALID, "input '%.200s' is column-major, but must be row-major", port->name);
     if (!tensor->data && (!is_input || session->slots[index].by_caller)) return WEFT_OK;
     transfer->data = tensor->data;
     transfer->bytes = weft_dense_bytes(port->type, &entry->shape, session->values);
     size_t room = tensor->data ? tensor->bytes : 0;
     if (room >= transfer->bytes) return WEFT_OK;
-    return WEFT_FAIL(error, WEFT_INVALID, "%s '%s' needs %llu bytes, but has %zu", weft_role_name(port->role),
+    return WEFT_FAIL(error, WEFT_INVALID, "%s '%.200s' needs %llu bytes, but has %zu", weft_role_name(port->role),
                      port->name, (unsigned long long)transfer->bytes, room);
 }
 

@@ -49,14 +49,15 @@ static weft_status match_tensors(loading *load)
         uint32_t index = weft_map_get_name(&plan->port_by_name, tensor->name);
         const weft_port *port = weft_plan_port(plan, index);
         if (!port || port->role != WEFT_ROLE_WEIGHT || is_bound(load->session, index)) continue;
-        if (load->tensors[index]) return WEFT_FAIL(load->error, WEFT_INVALID, "weight '%s' is given twice", port->name);
+        if (load->tensors[index])
+            return WEFT_FAIL(load->error, WEFT_INVALID, "weight '%.200s' is given twice", port->name);
         WEFT_TRY(weft_check_weight(port, tensor, reader_of(load, tensor).read, load->error));
         load->tensors[index] = tensor;
     }
     for (size_t i = 0; i < plan->ports.count; i++) {
         const weft_port *port = weft_plan_port(plan, i);
         if (port->role == WEFT_ROLE_WEIGHT && !load->tensors[i] && !is_bound(load->session, i))
-            return WEFT_FAIL(load->error, WEFT_NOT_FOUND, "weight '%s' is missing", port->name);
+            return WEFT_FAIL(load->error, WEFT_NOT_FOUND, "weight '%.200s' is missing", port->name);
     }
     return WEFT_OK;
 }

@@ -78,7 +78,7 @@ weft_status weft_find_port(const weft_session *session, const char *name, uint32
     if (!session) return WEFT_FAIL(error, WEFT_INVALID, "the session is NULL");
     *index = weft_map_get_name(&session->plan->port_by_name, name);
     if (*index != WEFT_MAP_ABSENT) return WEFT_OK;
-    return WEFT_FAIL(error, WEFT_NOT_FOUND, "the plan has nothing named '%s'", name ? name : "");
+    return WEFT_FAIL(error, WEFT_NOT_FOUND, "the plan has nothing named '%.200s'", name ? name : "");
 }
 
 void weft_set_binding(weft_session *session, size_t index, weft_binding binding)
@@ -107,7 +107,7 @@ weft_status weft_session_bind(weft_session *session, const char *name, weft_bind
     const weft_port *port = weft_plan_port(session->plan, index);
     const char *problem = binding_problem(port, binding);
     if (problem)
-        return WEFT_FAIL(error, WEFT_INVALID, "cannot bind %s '%s' of %llu bytes at offset %llu: %s",
+        return WEFT_FAIL(error, WEFT_INVALID, "cannot bind %s '%.200s' of %llu bytes at offset %llu: %s",
                          weft_role_name(port->role), name, (unsigned long long)port->bytes,
                          (unsigned long long)binding.offset, problem);
     weft_drain(session);
@@ -134,9 +134,9 @@ static weft_status find_range(weft_session *session, const char *name, uint64_t 
     WEFT_TRY(weft_session_binding(session, name, range, error));
     const weft_port *port = weft_plan_find_port(session->plan, name);
     if (to_write && port->role == WEFT_ROLE_WEIGHT)
-        return WEFT_FAIL(error, WEFT_INVALID, "weight '%s' can only be read", name);
+        return WEFT_FAIL(error, WEFT_INVALID, "weight '%.200s' can only be read", name);
     if (!weft_range_fits(offset, bytes, port->bytes))
-        return WEFT_FAIL(error, WEFT_INVALID, "%llu bytes at offset %llu lie outside %s '%s' of %llu bytes",
+        return WEFT_FAIL(error, WEFT_INVALID, "%llu bytes at offset %llu lie outside %s '%.200s' of %llu bytes",
                          (unsigned long long)bytes, (unsigned long long)offset, weft_role_name(port->role), name,
                          (unsigned long long)port->bytes);
     range->offset += offset;
@@ -152,7 +152,7 @@ weft_status weft_session_read(weft_session *session, const char *name, uint64_t 
         return weft_buffer_read(range.buffer, range.offset, data, bytes, error);
     const weft_port *port = weft_plan_find_port(session->plan, name);
     if (bytes != port->bytes)
-        return WEFT_FAIL(error, WEFT_INVALID, "weight '%s' is packed, so it can only be read whole", name);
+        return WEFT_FAIL(error, WEFT_INVALID, "weight '%.200s' is packed, so it can only be read whole", name);
     /* A stack of experts is packed as one matrix of all its rows. */
     int64_t rows = port->rank == 3 ? port->shape[0] * port->shape[1] : port->shape[0];
     weft_weight_piece whole = {port->type, port->layout, rows, port->shape[port->rank - 1]};

@@ -14,7 +14,7 @@ enum { PIECE_BYTES = 8 << 20 };
 weft_status weft_check_weight(const weft_port *port, const weft_tensor *tensor, bool streamed, weft_error *error)
 {
     size_t bytes = 0;
-    WEFT_TRY(weft_prefix_error(error, weft_tensor_bytes(tensor, &bytes, error), "weight '%s'", port->name));
+    WEFT_TRY(weft_prefix_error(error, weft_tensor_bytes(tensor, &bytes, error), "weight '%.200s'", port->name));
     weft_type_kind kind = weft_type_describe(tensor->type)->kind;
     bool matches =
         tensor->rank == port->rank && (tensor->type == port->type || (port->type == WEFT_F32 && kind == WEFT_FLOAT));
@@ -22,12 +22,13 @@ weft_status weft_check_weight(const weft_port *port, const weft_tensor *tensor, 
     if (!matches) {
         weft_text given = weft_tensor_text(tensor->type, tensor->rank, tensor->shape);
         weft_text wanted = weft_tensor_text(port->type, port->rank, port->shape);
-        return WEFT_FAIL(error, WEFT_INVALID, "weight '%s' is %s, but must be %s", port->name, given.characters,
+        return WEFT_FAIL(error, WEFT_INVALID, "weight '%.200s' is %s, but must be %s", port->name, given.characters,
                          wanted.characters);
     }
     size_t present = tensor->data || streamed ? tensor->bytes : 0;
     if (present < bytes)
-        return WEFT_FAIL(error, WEFT_INVALID, "weight '%s' needs %zu bytes, but has %zu", port->name, bytes, present);
+        return WEFT_FAIL(error, WEFT_INVALID, "weight '%.200s' needs %zu bytes, but has %zu", port->name, bytes,
+                         present);
     return WEFT_OK;
 }
 
@@ -86,7 +87,7 @@ static weft_status read_rows(const loader *load, int64_t first, int64_t count, w
     weft_status status = load->reader.read(load->reader.user, load->tensor, (uint64_t)(first * load->source_row_bytes),
                                            load->read, (uint64_t)(count * load->source_row_bytes), &said);
     if (status == WEFT_OK || *said.message) return weft_pass_on(status, &said, error);
-    return WEFT_FAIL(error, status, "weight '%s' cannot be read, and the reader gave no reason", load->port->name);
+    return WEFT_FAIL(error, status, "weight '%.200s' cannot be read, and the reader gave no reason", load->port->name);
 }
 
 /* Finds some rows as the port wants them. A column-major tensor has no piece in one place, so it is read whole. */

@@ -189,6 +189,21 @@ TEST(only_memory_limits_a_name_and_a_message_keeps_its_cause)
     weft_symbol(g, name, 0, 9);
     weft_symbol(g, name, 0, 9);
     assert_refused(g, NULL, WEFT_INVALID, "the name is already taken");
+
+    g = weft_graph_new();
+    weft_output(g, "y", weft_relu(g, weft_weight(g, name, WEFT_F32, WEFT_SHAPE(weft_symbol(g, name, 0, 9)))));
+    weft_symbol_range range = {name, 0, 10};
+    weft_plan_options options = {sizeof options, .ranges = &range, .range_count = 1};
+    assert_null(weft_plan_new(g, &options, &error));
+    ASSERT_ERROR(WEFT_INVALID, "no range within its bounds");
+    assert_null(weft_plan_new(g, NULL, &error));
+    ASSERT_ERROR(WEFT_INVALID, "must fix its size");
+    range.maximum = range.minimum = 1;
+    plan = weft_plan_new(g, &options, &error);
+    assert_null(weft_session_new(plan, WEFT_NO_TENSORS, &error));
+    ASSERT_ERROR(WEFT_NOT_FOUND, "is missing");
+    weft_plan_free(plan);
+    weft_graph_free(g);
 }
 
 static weft_graph *graph_of_inputs(int count, int64_t elements)
