@@ -30,7 +30,7 @@ static const weft_choice activations[] = {
 
 /* clang-format off */
 static const weft_config_field fields[] = {
-    {AT(layers), WEFT_SIZE, {".block_count"}, {"num_hidden_layers", "n_layer"}, .largest = WEFT_MOST_LAYERS,
+    {AT(layers), WEFT_SIZE, {".block_count"}, {"num_hidden_layers", "n_layer"}, .largest = WEFT_MOST_BLOCKS,
      .required = true},
     {AT(width), WEFT_SIZE, {".embedding_length"}, {"hidden_size", "n_embd"}, LARGE, .required = true},
     {AT(feed_forward), WEFT_SIZE, {".feed_forward_length"}, {"intermediate_size", "n_inner"}, LARGE},

@@ -9,7 +9,7 @@
 /* Keeps every product of sizes far from overflow. */
 #define WEFT_LARGEST_SIZE (1 << 24)
 #define WEFT_LARGEST_HEAD (1 << 14)
-#define WEFT_MOST_LAYERS (1 << 12)
+#define WEFT_MOST_BLOCKS (1 << 12)
 
 typedef enum weft_presence { WEFT_IF_PRESENT, WEFT_ALWAYS, WEFT_NEVER } weft_presence;
 

@@ -14,7 +14,8 @@ struct weft_context {
     weft_context_info info;
     bool packed;
     bool wants_packing;
-    bool may_shrink; /* nobody asked for its capacity */
+    bool may_shrink;      /* nobody asked for its capacity */
+    uint64_t fingerprint; /* of the weights as they were loaded, if the model's files may change */
     weft_tracer tracer;
     weft_plan *plan;
     weft_session *session; /* NULL after a recovery that failed, until the next one */

@@ -13,7 +13,7 @@
     }
 
 const weft_exported_size weft_exported_sizes[WEFT_EXPORTED_SIZE_COUNT] = {
-    SIZE("layers", layers, WEFT_MOST_LAYERS),
+    SIZE("layers", layers, WEFT_MOST_BLOCKS),
     SIZE("width", width, WEFT_LARGEST_SIZE),
     SIZE("heads", heads, WEFT_LARGEST_HEAD),
     SIZE("key_heads", key_heads, WEFT_LARGEST_HEAD),

@@ -17,7 +17,7 @@ weft_status weft_read_stored(void *model, const weft_tensor *tensor, uint64_t of
 
 /* Reading every byte would take as long as loading the model. Training and quantizing change nearly all of a tensor, so
  * its start, middle and end tell as much. A sum does not depend on how shards order the tensors. */
-weft_status weft_take_fingerprint(weft_model *model, uint64_t *fingerprint, weft_error *error)
+weft_status weft_fingerprint_model(weft_model *model, uint64_t *fingerprint, weft_error *error)
 {
     weft_tensors tensors = model->archive ? weft_archive_describe(model->archive)->weights : model->checkpoint.tensors;
     *fingerprint = 0;

@@ -38,8 +38,8 @@ weft_status weft_identify_context(const weft_context *context, weft_identity *id
     const weft_model *model = context->model;
     const weft_config *config = &model->config;
     const weft_rope_config *rope = &config->rope;
-    uint64_t fingerprint = 0;
-    WEFT_TRY(weft_take_fingerprint(context->model, &fingerprint, error));
+    uint64_t fingerprint = context->fingerprint;
+    if (!model->files_may_change) WEFT_TRY(weft_fingerprint_model(context->model, &fingerprint, error));
     identity->count = 0;
     add_fact(identity, "architecture", false, "%.60s", model->info.architecture);
     add_fact(identity, "layers", false, "%" PRId64, config->layers);

@@ -257,6 +257,15 @@ void weft_unlink_contexts(weft_model *model, const weft_context *leaving)
     }
 }
 
+/* A saved sequence must name the weights that were loaded, and not those that the files hold by then. */
+static weft_status keep_fingerprint(weft_context *context, weft_error *error)
+{
+    weft_model *model = context->model;
+    if (!model->contexts) return weft_fingerprint_model(model, &context->fingerprint, error);
+    context->fingerprint = model->contexts->fingerprint;
+    return WEFT_OK;
+}
+
 /* The model's lock is held. A device may be lost while it is being loaded, too. */
 static weft_status load(weft_context *context, attempt *layout, weft_progress progress, weft_error *error)
 {
@@ -266,6 +275,7 @@ static weft_status load(weft_context *context, attempt *layout, weft_progress pr
     do {
         weft_unlink_contexts(model, context);
         *layout = first;
+        if (model->files_may_change && !layout->only_plans) WEFT_TRY(keep_fingerprint(context, error));
         layout->pack = context->wants_packing && (!model->contexts || model->contexts->packed);
         status = open_session(context, layout, progress, error);
     } while (status == WEFT_DEVICE_LOST && weft_placer_note_losses(model->placer));

@@ -148,6 +148,7 @@ static weft_status open_model(weft_model *model, const char *path, const weft_mo
     describe(model);
     model->placer = options.placer ? weft_placer_retain(options.placer) : NULL;
     model->no_mmap |= options.no_mmap;
+    model->files_may_change = options.no_mmap;
     return weft_split_model(model, error);
 }
 

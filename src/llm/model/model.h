@@ -22,6 +22,7 @@ struct weft_model {
     weft_tokenizer *tokenizer;
     weft_error tokenizer_error; /* why there is none */
     bool no_mmap;
+    bool files_may_change; /* once a context is loaded, since the caller asked for `no_mmap` */
     /* Guards what follows, and is held while a context loads, so that two threads cannot load a copy each. */
     pthread_mutex_t lock;
     weft_placer *placer; /* if none was given, made for the first context */
@@ -39,7 +40,7 @@ void weft_count_weight(weft_model_info *info, const weft_tensor *tensor);
 weft_status weft_read_stored(void *model, const weft_tensor *tensor, uint64_t offset, void *data, uint64_t bytes,
                              weft_error *error);
 /* Tells one model's weights from another's. Saved sequences hold it, so it is permanent. */
-weft_status weft_take_fingerprint(weft_model *model, uint64_t *fingerprint, weft_error *error);
+weft_status weft_fingerprint_model(weft_model *model, uint64_t *fingerprint, weft_error *error);
 
 /* Sets the cache's types from their names, of which NULL is the model's. WEFT_INVALID if it cannot have them. */
 weft_status weft_read_cache_types(const weft_model *model, const char *keys, const char *values,

@@ -106,7 +106,7 @@ weft_status weft_match_ranks(weft_model *model, const weft_network_sizes *sizes,
 {
     size_t ranks = (size_t)weft_group_describe(model->split.group)->ranks;
     proposal own = {0, sizes->batch, sizes->sequences, *capacity};
-    WEFT_TRY(weft_take_fingerprint(model, &own.fingerprint, error));
+    WEFT_TRY(weft_fingerprint_model(model, &own.fingerprint, error));
     proposal *all = weft_allocate(ranks, sizeof *all, error);
     if (!all) return WEFT_NO_MEMORY;
     weft_status status = weft_group_all_gather(model->split.group, &own, all, 1, ranks * sizeof own, sizeof own, error);

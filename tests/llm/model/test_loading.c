@@ -80,7 +80,12 @@ TEST(without_mapping_the_file_is_needed_only_while_loading)
     REQUIRE(truncate(scratch_path("read/model.safetensors"), 0) == 0);
     float *logits = decode_all(read, 0, tokens, 3), *expected = decode_all(mapped, 0, tokens, 3);
     assert_rows_close(logits, expected, 3, 0);
-    ASSERT_FAILS(weft_sequence_save(read, 0, scratch_path("sequence"), &error), WEFT_IO, "cut short");
+    weft_context *sharing = weft_context_new(model, NULL, &error);
+    ASSERT_MADE(sharing);
+    ASSERT_OK(weft_sequence_save(read, 0, scratch_path("sequence"), &error));
+    ASSERT_OK(weft_sequence_restore(mapped, 0, scratch_path("sequence"), &error));
+    ASSERT_OK(weft_sequence_restore(sharing, 0, scratch_path("sequence"), &error));
+    weft_context_free(sharing);
     weft_context_free(read);
     assert_null(weft_context_new(model, NULL, &error));
     ASSERT_ERROR(WEFT_IO, "cut short");
