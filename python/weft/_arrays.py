@@ -31,7 +31,8 @@ def type_number(dtype: DType) -> int:
     if isinstance(dtype, str) and (info := lib.weft_type_find(to_c(dtype))):
         return int(info.type)
     for number, known in _NUMPY_TYPES.items():
-        if known == dtype:
+        # NumPy's short codes count bytes, where weft's names count bits: its "i8" is int64.
+        if known.name == dtype if isinstance(dtype, str) else known == dtype:
             return number
     names = ", ".join(type_name(number) for number in sorted(ffi.typeof("weft_type").elements))
     raise invalid(f"weft has no type {dtype!r}; it has {names}")
@@ -108,7 +109,17 @@ class Tensors:
         self.struct = ffi.new("weft_tensors *", (self.items, len(self.items)))[0]
 
 
+def by_name(arrays: Mapping[str, Array] | None, what: str) -> Mapping[str, Array]:
+    if arrays is None:
+        return {}
+    if not isinstance(arrays, Mapping):
+        raise TypeError(f"{what} must be a dict of arrays by their names, not {type(arrays).__name__}")
+    return arrays
+
+
 def integers(values: Sequence[int] | Array) -> list[int]:
+    if isinstance(values, str | bytes | bytearray):
+        raise TypeError(f"expected integers, not {type(values).__name__}")
     return [operator.index(value) for value in values]
 
 

@@ -130,12 +130,15 @@ class Graph:
 
     def _tensors(self, weights: Mapping[str, Array] | None) -> Tensors:
         """The caller's weights that the graph names, and then the rest of the file's."""
-        given = weights or {}
+        given = _arrays.by_name(weights, "weights")
         types = {name: value._type() for name, value in self.weights.items() if name in given}
         arrays = {name: _arrays.borrow(given[name], number, f"weight {name!r}") for name, number in types.items()}
         arrays |= {name: array.copy() for name, array in arrays.items() if _arrays.holds_indices(array)}
         if not self._archive:
             return Tensors(arrays, types)
+        for name in given:
+            if name not in types:  # Were it misspelt, the file's weight would silently stay.
+                raise Error(Status.NOT_FOUND, f"the graph has no weight {name!r}")
         self._files.check()
         saved = lib.weft_archive_describe(self._archive.pointer).weights
         items = (saved.items[index] for index in range(saved.count))

@@ -117,10 +117,10 @@ class Session:
 
         `symbols` has those that no input's axis gives.
         """
-        out = dict(out or {})
+        out = dict(_arrays.by_name(out, "out"))
         with self._guarded.turn():
             planned = self._guarded.contents
-            arrays, settled = planned.signature.settle(inputs or {}, {**planned.fixed_symbols, **(symbols or {})})
+            arrays, settled = planned.signature.settle(inputs, {**planned.fixed_symbols, **(symbols or {})})
             for symbol in settled.items:
                 call(lib.weft_session_set_symbol, planned.session.pointer, symbol.name, symbol.minimum)
             results = planned.outputs(out, arrays, settled)
@@ -177,6 +177,6 @@ def run(
     devices: Devices = "cpu",
 ) -> dict[str, Array]:
     """Plans a graph for exactly these inputs, and runs it once. To run it again, keep a Session."""
-    arrays, settled = Signature(graph).settle(inputs or {}, symbols or {})
+    arrays, settled = Signature(graph).settle(inputs, symbols or {})
     with Session(graph, weights, symbols=settled.fixed, devices=devices) as session:
         return session.run(arrays)

@@ -87,10 +87,10 @@ class Signature:
                 arrays[name] = _arrays.empty(tensor.type, list(tensor.shape[0 : tensor.rank]))
                 ffi.memmove(_arrays.address(arrays[name]), tensor.data, arrays[name].nbytes)
 
-    def settle(self, inputs: Mapping[str, Array], symbols: Mapping[str, int]) -> tuple[dict[str, Array], Ranges]:
+    def settle(self, inputs: Mapping[str, Array] | None, symbols: Mapping[str, int]) -> tuple[dict[str, Array], Ranges]:
         """Every input and every symbol. Each input has the shape that those symbols give it."""
         self._files.check()
-        arrays = self._borrow_inputs(inputs)
+        arrays = self._borrow_inputs(_arrays.by_name(inputs, "inputs"))
         values = {name: least for name, (least, most) in self._bounds.items() if least == most}
         values.update((name, operator.index(value)) for name, value in symbols.items())
         for name, axis, symbol in self._axes:

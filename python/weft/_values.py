@@ -144,6 +144,8 @@ class Value:
         """A number becomes a scalar of this value's type."""
         if isinstance(operand, Value):
             return operand
+        if getattr(operand, "ndim", 0):
+            raise TypeError("an array enters a graph as a weight or an input, not as an operand")
         number = self._type()
         if lib.weft_type_describe(number).kind == lib.WEFT_INTEGER:
             limit = 2**31 if number == lib.WEFT_I32 else 2**53  # C takes the number as a double.

@@ -54,6 +54,7 @@ class Models(unittest.TestCase):
         self.assertEqual(model.tokenize(text), TOKENIZER.encode(text).ids)
         self.assertEqual(model.detokenize(model.tokenize(text)), text)
         self.assertEqual((model.tokenize(""), model.detokenize([])), ([], ""))
+        self.assertRaisesRegex(TypeError, "not bytes", model.generate, b"text", max_tokens=1)
         end = TOKENIZER.id_to_token(256)
         self.assertEqual(model.tokenize(end, special=True), [256])
         self.assertNotIn(256, model.tokenize(end))

@@ -135,6 +135,18 @@ class Runs(unittest.TestCase):
             for each in graph, weft.load(str(path)):
                 np.testing.assert_array_equal(weft.Session(each).run(inputs)["z"], X @ W.T * 3)
             np.testing.assert_array_equal(weft.run(graph, inputs, weights={"w": -W})["y"], 1 - X @ W.T)
+            self.assertRaisesRegex(weft.Error, "no weight 'W'", weft.Session, graph, {"W": -W})
+
+    def test_an_array_in_the_wrong_place_is_named(self):
+        session = weft.Session(layer(), {"w": W})
+        self.assertRaisesRegex(TypeError, "inputs must be a dict", session.run, X)
+        self.assertRaisesRegex(TypeError, "out must be a dict", session.run, {"x": X}, out=X)
+        self.assertRaisesRegex(TypeError, "weights must be a dict", weft.Session, layer(), [W])
+        self.assertRaisesRegex(TypeError, "as a weight or an input", lambda: W + layer().find("y"))
+
+    def test_a_type_that_numpy_would_read_as_another_is_refused(self):
+        self.assertEqual(weft.Graph().input("x", "int64", []).dtype, "i64")
+        self.assertRaisesRegex(weft.Error, "no type 'i8'", weft.Graph().input, "x", "i8", [])
 
     def test_a_graph_runs_over_two_devices(self):
         listed = {device.name: device for device in weft.devices()}
