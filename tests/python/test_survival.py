@@ -4,7 +4,7 @@ import re
 import textwrap
 import unittest
 
-from package import MODELS, ROOT, run_python
+from package import BUILD, MODELS, ROOT, run_python
 
 PRELUDE = f"""
 import gc, os, signal, tempfile, threading, time
@@ -12,6 +12,7 @@ import numpy as np
 import weft
 
 LLAMA = {str(MODELS / "llama")!r}
+PROGRAM = {str(BUILD / "weft")!r}
 X = np.ones((256, 256), np.float32)
 KEPT = []
 
@@ -83,6 +84,28 @@ class Survival(unittest.TestCase):
                 print(unmapped.generate("a", max_tokens=3) == text)
         """
         self.prints("True True True True\nTrue", script)
+
+    def test_a_worker_that_dies(self):
+        script = """
+            import logging, subprocess
+            logging.disable()
+            command = PROGRAM, "worker", "-H", "127.0.0.1", "-p", "0", "-t", "1", "-dev", "cpu"
+            with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as worker:
+                try:
+                    os.environ["WEFT_RPC"] = worker.stdout.readline().split()[-1]
+                    spare, used = (
+                        weft.Session(chain(2), {"w": X / 256}, devices="rpc:0", device_layers=layers)
+                        for layers in (None, 1)
+                    )
+                    model = weft.Model(LLAMA, devices="rpc:0", device_layers=2, context_length=64)
+                    text = model.generate("a", max_tokens=5)
+                    print(used.run({"x": X})["y"].sum())
+                finally:
+                    worker.kill()
+            attempt(used.run, {"x": X})
+            print(KEPT[0].status.name, spare.run({"x": X})["y"].sum(), model.generate("a", max_tokens=5) == text)
+        """
+        self.prints("65536.0\nDEVICE_LOST 65536.0 True", script)
 
     def test_closing_while_another_thread_runs(self):
         script = """
