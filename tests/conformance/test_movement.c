@@ -64,14 +64,23 @@ TRIAL(casts_between_floats_and_integers)
     expect(cast(laid_out(layout, input, listed(from, SIZES(2, 27), edges, WEFT_COUNT(edges))), to));
 }
 
-TRIAL(casts_to_and_from_blocks)
+/* Apart from the casts into blocks, some of which a GPU declines, and with them the whole graph. */
+TRIAL(casts_from_blocks)
+{
+    EACH_TYPE(blocks, QUANTIZED);
+    EACH(other, WEFT_F32, WEFT_F16, WEFT_I32, WEFT_Q8_0);
+    EACH(layout, DENSE, PADDED);
+    int64_t width = 9 * 32 / weft_type_describe(blocks)->block_size * weft_type_describe(blocks)->block_size;
+    expect(cast(laid_out(layout, weight, uniform(blocks, SIZES(3, 2 * width), -20, 20)), other));
+}
+
+TRIAL(casts_into_blocks)
 {
     EACH_TYPE(blocks, QUANTIZED);
     EACH(other, WEFT_F32, WEFT_F16, WEFT_I32, WEFT_Q8_0);
     EACH(layout, DENSE, PADDED);
     RERUN(2, 0);
     int64_t width = 9 * 32 / weft_type_describe(blocks)->block_size * weft_type_describe(blocks)->block_size;
-    expect(cast(laid_out(layout, weight, uniform(blocks, SIZES(3, 2 * width), -20, 20)), other));
     form source = is_kind(other, WEFT_QUANTIZED) || layout == DENSE ? layout : REVERSED;
     expect(cast(laid_out(source, input, uniform(other, SIZES(ROWS, width), -20, 20)), blocks));
 }
@@ -146,7 +155,8 @@ int main(void)
         cmocka_unit_test(views_of_views),
         cmocka_unit_test(windows_may_overlap_and_move),
         cmocka_unit_test(casts_between_floats_and_integers),
-        cmocka_unit_test(casts_to_and_from_blocks),
+        cmocka_unit_test(casts_from_blocks),
+        cmocka_unit_test(casts_into_blocks),
         cmocka_unit_test(concat_along_each_axis),
         cmocka_unit_test(rows_are_gathered_from_any_table),
         cmocka_unit_test(rows_are_gathered_from_vectors_and_transposed_tables),
