@@ -62,9 +62,11 @@ static int follow_links(weft_atomic_file *file)
 {
     if (snprintf(file->target, PATH_MAX, "%s", file->path) >= PATH_MAX) return ENAMETOOLONG;
     for (int links = 0; links < MOST_LINKS; links++) {
+        if (descriptor_named(file->target) >= 0) return 0;
         char link[PATH_MAX];
-        ssize_t length = descriptor_named(file->target) < 0 ? readlink(file->target, link, sizeof link) : -1;
-        if (length <= 0) return 0;
+        ssize_t length = readlink(file->target, link, sizeof link);
+        /* A link that cannot be read must not be taken for a file, and replaced. */
+        if (length < 0) return errno == EINVAL || errno == ENOENT ? 0 : errno;
         int kept = link[0] == '/' ? 0 : folder_length(file->target);
         if (kept + length >= PATH_MAX) return ENAMETOOLONG;
         memcpy(file->target + kept, link, (size_t)length);

@@ -66,7 +66,7 @@ static weft_status read_start(cli_lines *lines, weft_error *error)
     while (!lines->has_ended &&
            (!buffer->count || (uint8_t)buffer->items[0] >= 0xFE || (buffer->items[0] == '\xEF' && buffer->count < 3)))
         WEFT_TRY(read_more(lines, error));
-    weft_text text;
+    weft_decoded_text text;
     WEFT_TRY(weft_prefix_error(error, weft_decode_text(buffer->items, buffer->count, &text, error), "%s", lines->name));
     if (!text.copy) {
         lines->start = buffer->count - text.length;

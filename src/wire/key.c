@@ -18,7 +18,7 @@
 #include <string.h>
 #include <unistd.h>
 
-static bool parse(weft_text text, weft_key *key)
+static bool parse(weft_decoded_text text, weft_key *key)
 {
     size_t digits = 0;
     for (size_t i = 0; i < text.length; i++) {
@@ -45,7 +45,7 @@ weft_status weft_key_read(const char *path, weft_key *key, weft_error *error)
         bytes += got > 0 ? (size_t)got : 0;
     weft_status status = got < 0 ? weft_fail_errno(error, errno, "%s: cannot read the key", path) : WEFT_OK;
     close(file);
-    weft_text text = {0};
+    weft_decoded_text text = {0};
     if (status == WEFT_OK)
         status = weft_prefix_error(error, weft_decode_text(contents, bytes, &text, error), "%s", path);
     key->is_set = status == WEFT_OK && bytes < sizeof contents && parse(text, key);

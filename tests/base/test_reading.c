@@ -59,7 +59,7 @@ TEST(marked_text_becomes_plain_utf8)
         {"\xfe\xff\0\x61\x20\xac\xd8\x3d\xde\0", 10},
     };
     weft_error error;
-    weft_text text;
+    weft_decoded_text text;
     for (size_t i = 0; i < sizeof forms / sizeof *forms; i++) {
         ASSERT_OK(weft_decode_text(forms[i].bytes, forms[i].length, &text, &error));
         assert_int_equal(text.length, 8);

@@ -35,15 +35,15 @@ static void assert_flat(census before)
     assert_in_range(after.heap_bytes, 0, before.heap_bytes + KEPT_AT_HAND);
 }
 
-/* The full counts take most of a minute, and many under an emulator or a sanitizer. */
-static int scaled(int count, int native_share)
+/* The full counts take many minutes under an emulator or a sanitizer. */
+static int scaled(int count)
 {
 #ifdef __SANITIZE_ADDRESS__
     const bool is_slow = true;
 #else
     const bool is_slow = WEFT_EMULATED;
 #endif
-    return getenv("WEFT_TEST_LONG") ? count : count / (is_slow ? 100 : native_share);
+    return is_slow && !getenv("WEFT_TEST_LONG") ? count / 100 : count;
 }
 
 static void load_run_and_free(int cycle)
@@ -74,7 +74,7 @@ TEST(cycles_of_loading_running_and_freeing_leave_memory_flat)
     start_counting_allocations();
     for (int cycle = 0; cycle < WARM_UP; cycle++) load_run_and_free(cycle);
     census before = take_census();
-    for (int cycle = 0; cycle < scaled(CYCLES, 20); cycle++) load_run_and_free(cycle);
+    for (int cycle = 0; cycle < scaled(CYCLES); cycle++) load_run_and_free(cycle);
     assert_flat(before);
     stop_counting_allocations();
 }
@@ -110,7 +110,7 @@ TEST(generating_without_end_leaves_memory_flat)
     talk(chat, 1000);
     census before = take_census();
     assert_true(before.allocations > 0 && before.held.mapped_pages > 0);
-    talk(chat, scaled(TOKENS, 5));
+    talk(chat, scaled(TOKENS));
     assert_flat(before);
 
     weft_chat_free(chat);

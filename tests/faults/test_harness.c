@@ -1,9 +1,12 @@
-/* The injector of failures itself: it must reach the library's calls, and see what the library holds. */
+/* The smallest work that writes and reads a file. The failures must reach its calls, and what it holds must show. */
 #include "faults/calls.h"
 #include "support/scratch.h"
 
 #include <weft/npy.h>
 #include <weft/weft.h>
+
+#include <sys/stat.h>
+#include <unistd.h>
 
 static const char *last_failure;
 
@@ -26,6 +29,20 @@ TEST(failures_reach_the_library_from_its_first_call_to_its_last)
     assert_true(fail_calls_from_each(write_and_read, scratch_path("a.npy")) > errors);
 }
 
+static weft_status write_through_link(const void *link, weft_error *error)
+{
+    struct stat facts;
+    weft_status status = write_and_read(link, error);
+    REQUIRE(lstat(link, &facts) == 0 && S_ISLNK(facts.st_mode));
+    return status;
+}
+
+TEST(no_failure_lets_a_write_replace_the_link_that_it_goes_through)
+{
+    REQUIRE(symlink("target.npy", scratch_path("link.npy")) == 0);
+    fail_each_call(write_through_link, scratch_path("link.npy"));
+}
+
 TEST(an_open_file_is_seen_to_be_held)
 {
     weft_error error;
@@ -44,6 +61,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(failures_reach_the_library_from_its_first_call_to_its_last),
+        cmocka_unit_test(no_failure_lets_a_write_replace_the_link_that_it_goes_through),
         cmocka_unit_test(an_open_file_is_seen_to_be_held),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -112,7 +112,7 @@ weft_status weft_json_read_any(const void *data, size_t bytes, json_t **value, w
     if (bytes > MOST_BYTES)
         return WEFT_FAIL(error, WEFT_UNSUPPORTED, "%zu bytes of JSON are over the limit of %d MiB", bytes,
                          MOST_BYTES >> 20);
-    weft_text decoded;
+    weft_decoded_text decoded;
     WEFT_TRY(weft_decode_text(data, bytes, &decoded, error));
     weft_status status = parse_leniently((weft_json_text){decoded.bytes, decoded.length}, value, error);
     weft_free(decoded.copy);

@@ -15,6 +15,8 @@ endif()
 target_compile_definitions(ggml-base PRIVATE WEFT_VERSION="${PROJECT_VERSION}")
 # A call gives only the sources and parameters that its op has.
 target_compile_options(ggml-base PRIVATE -Wno-missing-field-initializers)
+# Its aborts name their source file, which should not tell where it was built.
+target_compile_options(ggml-base PRIVATE -fmacro-prefix-map=${PROJECT_SOURCE_DIR}/=)
 if(NOT APPLE)
     # Its calls to itself are direct, and stay its own in a process that has another ggml too.
     target_compile_options(ggml-base PRIVATE -fno-semantic-interposition)

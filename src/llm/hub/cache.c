@@ -67,7 +67,7 @@ weft_status weft_hub_find_snapshots(const hub_cache *cache, hub_snapshots *snaps
     DIR *folder = opendir(path);
     if (!folder) return errno == ENOENT ? WEFT_OK : weft_fail_errno(error, errno, "%s", path);
     weft_status status = WEFT_OK;
-    for (const struct dirent *entry; status == WEFT_OK && (entry = readdir(folder));) {
+    for (const struct dirent *entry; status == WEFT_OK && (errno = 0, entry = readdir(folder));) {
         struct stat facts;
         if (!weft_hub_is_hash(entry->d_name, HUB_SHA1_DIGITS) || fstatat(dirfd(folder), entry->d_name, &facts, 0) != 0)
             continue;
@@ -75,6 +75,7 @@ weft_status weft_hub_find_snapshots(const hub_cache *cache, hub_snapshots *snaps
         memcpy(snapshot.commit, entry->d_name, HUB_SHA1_DIGITS);
         status = WEFT_APPEND(*snapshots, snapshot, error);
     }
+    if (status == WEFT_OK && errno) status = weft_fail_errno(error, errno, "%s", path);
     closedir(folder);
     if (snapshots->count) qsort(snapshots->items, snapshots->count, sizeof(hub_snapshot), compare_snapshots);
     return status;

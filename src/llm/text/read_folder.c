@@ -106,7 +106,7 @@ static weft_status read_listed_template(weft_bytes *source, const json_t *config
 
 static weft_status read_template_file(weft_bytes *source, weft_gguf_string file, weft_error *error)
 {
-    weft_text text;
+    weft_decoded_text text;
     WEFT_TRY(weft_decode_text(file.text, file.length, &text, error));
     weft_status status = weft_bytes_append(source, (weft_string){text.bytes, text.length}, error);
     weft_free(text.copy);
