@@ -49,6 +49,10 @@ class Tensors(c.Structure):
     _fields_ = (("items", c.POINTER(Tensor)), ("count", c.c_size_t))
 
 
+class SaveOptions(c.Structure):
+    _fields_ = (("size", c.c_size_t), ("weights", c.POINTER(Tensor)), ("weight_count", c.c_size_t))
+
+
 class Dim(c.Structure):
     _fields_ = (("constant", c.c_int64), ("expression", c.c_uint32))
 

@@ -13,8 +13,10 @@ import unicodedata
 import unittest
 from pathlib import Path
 
+from libweft import Dim, GraphValue, SaveOptions, Shape, Tensor, call, core
+
 BUILD = Path(os.environ["WEFT_BUILD_DIR"])
-MODEL = Path(__file__).parents[1] / "reference/models/gpt2"
+MODEL = Path(__file__).parent / "models/gpt2"
 DEVICE = 'odd:"\\N<&>{}'
 DESCRIPTION = 'a"b\\c\nd\x1b[2Je\x9bf\u202eg\ufffd\u202c'
 
@@ -33,40 +35,10 @@ NAMES = {
 }
 ROLES = ("in", "weight", "state", "label", "out")
 
-
-class Dim(c.Structure):
-    _fields_ = (("constant", c.c_int64), ("expression", c.c_uint32))
-
-
-class Shape(c.Structure):
-    _fields_ = (("rank", c.c_int), ("dims", Dim * 6))
-
-
-class Tensor(c.Structure):
-    _fields_ = (
-        ("name", c.c_char_p),
-        ("type", c.c_int),
-        ("rank", c.c_int),
-        ("shape", c.c_int64 * 6),
-        ("data", c.c_void_p),
-        ("bytes", c.c_size_t),
-        ("flags", c.c_bool * 2),
-    )
-
-
-class SaveOptions(c.Structure):
-    _fields_ = (("size", c.c_size_t), ("weights", c.POINTER(Tensor)), ("weight_count", c.c_size_t))
-
-
-class Value(c.Structure):
-    _fields_ = (("node", c.c_uint32), ("graph", c.c_uint32))
-
-
-core = c.CDLL(str(BUILD / "lib/libweft.so"))
 core.weft_graph_new.restype = c.c_void_p
 core.weft_symbol.restype = Dim
 for builder in ("input", "weight", "state", "label", "mul", "add"):
-    getattr(core, f"weft_{builder}").restype = Value
+    getattr(core, f"weft_{builder}").restype = GraphValue
 
 
 def save(path, name, input_name):
@@ -81,9 +53,8 @@ def save(path, name, input_name):
     three = c.c_float(3)
     tensor = Tensor(b"weight " + name, 0, 1, (1,), c.addressof(three), 4)
     options = SaveOptions(c.sizeof(SaveOptions), c.pointer(tensor), 1)
-    status = core.weft_archive_save(bytes(path), graph, c.byref(options), None)
+    call(core.weft_archive_save, bytes(path), graph, c.byref(options))
     core.weft_graph_free(graph)
-    assert status == 0
 
 
 def strings_in(value):
