@@ -1,23 +1,26 @@
 /* A linear's bits do not depend on how many panels go together. With many threads each goes alone, as those in the
  * file's layout always do, so this shows on any machine what a large one would give. */
 #include "support/graphs.h"
+#include "support/kernel_sets.h"
 
 #include "base/memory.h"
 #include "drivers/cpu/panels.h"
 
-/* One thread takes three panels together and two threads two, with whole ones and a part left over. */
+/* One thread takes up to three panels together and two threads two, with whole ones and a part left over. */
 enum { ROWS = 10 * CPU_PANEL + 5, COLUMNS = 768, MOST_TOKENS = MOST_FOR_BUNDLES };
 
+static const char *const sets[] = {KERNEL_SETS};
 static const int token_counts[] = {1, 2, CPU_TILE, CPU_TILE + 1, MOST_TOKENS};
 static float x[MOST_TOKENS][COLUMNS];
 static _Alignas(64) uint8_t blocks[ROWS * COLUMNS * sizeof(float)];
 
 typedef float results[WEFT_COUNT(token_counts)][MOST_TOKENS][ROWS];
 
-static void multiply(weft_type type, int threads, bool pack, results y)
+static void multiply(const char *set, weft_type type, int threads, bool pack, results y)
 {
     weft_error error;
-    weft_device *cpu = weft_device_open("cpu", WEFT_OPTIONS(weft_device_options, .threads = threads), &error);
+    weft_device *cpu =
+        weft_device_open("cpu", WEFT_OPTIONS(weft_device_options, .threads = threads, .kernels = set), &error);
     ASSERT_MADE(cpu);
     weft_graph *g = weft_graph_new();
     weft_shape shape = WEFT_SHAPE(weft_symbol(g, "n", 1, MOST_TOKENS), weft_fixed(COLUMNS));
@@ -34,9 +37,18 @@ static void multiply(weft_type type, int threads, bool pack, results y)
     weft_device_release(cpu);
 }
 
-TEST(bundles_give_the_bits_of_lone_panels)
+static void check_set(const char *set, weft_type type)
 {
     static results alone, bundled;
+    multiply(set, type, 1, false, alone);
+    for (int threads = 1; threads <= 2; threads++) {
+        multiply(set, type, threads, true, bundled);
+        assert_memory_equal(bundled, alone, sizeof alone);
+    }
+}
+
+TEST(bundles_give_the_bits_of_lone_panels)
+{
     test_random random = {1};
     for (int i = 0; i < MOST_TOKENS * COLUMNS; i++) x[i / COLUMNS][i % COLUMNS] = random_float(&random);
     /* The rows repeat, at a period that no panel shares, since quantizing is slow under an emulator. */
@@ -50,11 +62,8 @@ TEST(bundles_give_the_bits_of_lone_panels)
         size_t row_bytes = (size_t)weft_bytes_of(info, COLUMNS);
         for (size_t row = PERIOD; row < ROWS; row++)
             memcpy(blocks + row * row_bytes, blocks + row % PERIOD * row_bytes, row_bytes);
-        multiply(type, 1, false, alone);
-        for (int threads = 1; threads <= 2; threads++) {
-            multiply(type, threads, true, bundled);
-            assert_memory_equal(bundled, alone, sizeof alone);
-        }
+        for (size_t i = 0; i < WEFT_COUNT(sets); i++)
+            if (cpu_choose_kernels(sets[i], NULL)) check_set(sets[i], type);
     }
 }
 

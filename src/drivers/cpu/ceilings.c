@@ -14,7 +14,7 @@ enum {
     PIECE = 2 << 20,    /* what one task reads */
     LEAST_PIECES = 512, /* several times any cache that a few cores can reach */
     THREAD_PIECES = 32, /* and more where there are many */
-    FAR_AHEAD = 2048,   /* in bytes */
+    FAR_AHEAD = 8192,   /* in bytes */
     THREAD_TASKS = 64,  /* of multiplying; small ones keep cores of unequal speed busy to the end */
     TASK_PASSES = 64,
 };
@@ -24,7 +24,7 @@ static const double seconds_of_reading = 0.6, seconds_of_multiplying = 0.2, most
 /* Which is fastest depends on the processor's prefetchers. */
 static const struct {
     int streams, ahead;
-} ways_to_read[] = {{1, 0}, {2, 0}, {4, 0}, {8, 0}, {1, FAR_AHEAD}, {2, FAR_AHEAD / 2}, {4, FAR_AHEAD / 4}};
+} ways_to_read[] = {{1, 0}, {2, 0}, {4, 0}, {8, 0}, {1, FAR_AHEAD}, {1, 2048}, {2, 1024}, {4, 512}};
 
 extern const weft_driver weft_cpu_driver;
 

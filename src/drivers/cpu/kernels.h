@@ -64,7 +64,7 @@ typedef struct cpu_float_product {
 /* sums[panel][row] = packed panels of floats times one token, summed in order. */
 typedef struct cpu_stream_product {
     const uint8_t *panel;
-    int64_t panels; /* at least two */
+    int64_t panels; /* at least two, unless the kernels want only one stream */
     int64_t apart;
     int64_t depth;
     const float *x;
@@ -116,6 +116,7 @@ typedef struct cpu_type_kernels {
 typedef struct cpu_kernels {
     const char *name;
     int64_t column_step; /* divides CPU_PANEL */
+    int64_t streams;     /* the most panels that are worth reading side by side */
     cpu_type_kernels types[CPU_TYPE_LIMIT];
 
     void (*quantize)(const float *x, int64_t groups, cpu_activations *activations, int64_t stride);

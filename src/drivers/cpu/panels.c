@@ -34,7 +34,8 @@ void cpu_divide_linear(cpu_linear_job *job)
     job->blocks = weft_ceil_div(job->tokens, job->block_tokens);
     job->panels = weft_ceil_div(job->rows, CPU_PANEL);
     const cpu_view *weight = &job->step->sources[WEIGHT];
-    int64_t most = job->tokens <= (job->quantized ? CPU_TILE : 1) ? CPU_MOST_PANELS : 2;
+    int64_t most = job->step->kernels->streams;
+    if (job->tokens > (job->quantized ? CPU_TILE : 1)) most = weft_min(most, 2);
     if (!weight->packed || job->tokens > MOST_FOR_BUNDLES) most = 1;
     /* Each thread should still have two turns, so that a slow one can be helped. */
     job->panels_in_bundle = weft_max(1, weft_min(most, job->panels / 2 / weft_pool_threads(job->step->pool)));
@@ -103,7 +104,9 @@ void cpu_multiply_panels(const cpu_linear_job *job, const cpu_linear_share *own)
     const uint8_t *rows = own->matrix + own->first_row * row_stride;
     bool packed = weight->packed && own->rows == CPU_PANEL;
     int64_t apart = job->bundles * CPU_PANEL * row_stride;
-    if (!job->quantized && own->tokens == 1 && own->panels > 1) {
+    /* A set that wants several streams fetches a lone panel at two places, as the other products do. */
+    bool streams = own->panels > 1 || (packed && job->step->kernels->streams == 1);
+    if (!job->quantized && own->tokens == 1 && streams) {
         job->kernels->multiply_stream(&(cpu_stream_product){rows, own->panels, apart, job->columns,
                                                             prepared(job, own->first_token), own->memory->sums});
         return;

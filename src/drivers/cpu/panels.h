@@ -17,7 +17,7 @@ enum {
     CHUNK_BYTES = QUANTIZED_CHUNK / WEFT_BLOCK_SIZE * sizeof(weft_block_q8_0) * CPU_PANEL,
     /* A task reads at least this much weight, or taking it would cost as much as doing it. */
     TASK_BYTES = 32 << 10,
-    /* Up to this many tokens wait for memory, so they take distant panels together, which it delivers faster. */
+    /* Up to this many tokens wait for memory, so they take as many panels together as the kernels ask for. */
     MOST_FOR_BUNDLES = 24,
 };
 

@@ -2,6 +2,9 @@
 #define LANES 16
 #define REGISTERS 32
 #define SIGNED_OFFSET 128
+/* Zen 5 reads one stream fastest, if it is fetched far ahead. */
+#define STREAMS 1
+#define STREAM_AHEAD 7168
 #include "drivers/cpu/kernels/dots.h"
 
 #include <immintrin.h>

@@ -1,9 +1,7 @@
 /* Quantized weights times activations rounded to 8 bits.
  *
  * Up to a tile of tokens meets each weight once, so weights are decoded in registers as they stream in. More tokens
- * share a chunk that is decoded once into the L1 cache. Both round only in add_total, so they give the same bits.
- *
- * Memory is fetched at two or three places in turn: a core reads distant streams up to a third faster than one. */
+ * share a chunk that is decoded once into the L1 cache. Both round only in add_total, so they give the same bits. */
 #ifndef WEFT_DRIVERS_CPU_KERNELS_QUANTIZED_H
 #define WEFT_DRIVERS_CPU_KERNELS_QUANTIZED_H
 

@@ -73,7 +73,7 @@ FLOAT_TYPES(DEFINE_FLOATS)
 
 #define KERNEL_SET(set_name)                                                                                           \
     {                                                                                                                  \
-        .name = (set_name), .column_step = 2 * LANES,                                                                  \
+        .name = (set_name), .column_step = 2 * LANES, .streams = STREAMS,                                              \
         .types = {QUANTIZED_TYPES(LIST_QUANTIZED) FLOAT_TYPES(LIST_FLOATS)}, .quantize = quantize, .finish = finish,   \
         .unary = unary, .binary = binary, .softmax = softmax, .normalize = normalize, .rotate = rotate,                \
         .weigh = weigh, .only_read = only_read, .only_multiply = only_multiply,                                        \

@@ -32,8 +32,14 @@
 #define SIGNED_OFFSET 0
 #endif
 
-/* Fetching runs STREAM_AHEAD bytes before reading. Farther would upset the processor's own fetching. */
-enum { CACHE_LINE = 64, STREAM_AHEAD = 960 };
+/* Up to STREAMS panels are read side by side, each fetched STREAM_AHEAD bytes before. These suit Zen 3, which reads
+ * distant streams up to a third faster than one, and whose own fetching is upset by going farther. */
+#ifndef STREAMS
+#define STREAMS CPU_MOST_PANELS
+#define STREAM_AHEAD 960
+#endif
+
+enum { CACHE_LINE = 64 };
 
 /* Whether a set has a matrix instruction. It then defines add_matrix_product. */
 #ifndef MATRICES
