@@ -33,13 +33,6 @@ INLINE fetcher fetcher_for(const cpu_float_product *product, int64_t steps)
                      weft_ceil_div(product->next_bytes, steps + !steps)};
 }
 
-/* The widest tiles take so few steps that one step's share is two cache lines. */
-INLINE void fetch_share(int vectors, const uint8_t *next, int64_t step)
-{
-    __builtin_prefetch(next);
-    if (vectors * LANES > 32) __builtin_prefetch(next + step / 2);
-}
-
 /* sums[i][j] += a[i * a_stride] * vector j of b. Twelve sums leave four registers, for all the values of one side and
  * one of the other. */
 INLINE void add_outer_product(weft_type type, int rows, int vectors, const float *a, int64_t a_stride, const void *b,
@@ -75,9 +68,9 @@ INLINE void multiply_float_tile(weft_type type, int rows, int vectors, const cpu
     for (int i = 0; i < rows; i++) UNROLL
     for (int j = 0; j < vectors; j++) sums[i][j] = product->overwrite ? splat(0) : load(c + i * c_stride + j * LANES);
     for (int64_t left = product->depth / 2; left > 0; left--, a += 2, b += 2 * b_step, own.next += own.step) {
-        fetch_share(vectors, own.next, own.step);
+        __builtin_prefetch(own.next);
         add_outer_product(type, rows, vectors, a, a_stride, b, sums);
-        fetch_share(vectors, own.next + own.apart, own.step);
+        __builtin_prefetch(own.next + own.apart);
         add_outer_product(type, rows, vectors, a + 1, a_stride, b + b_step, sums);
     }
     if (product->depth % 2) add_outer_product(type, rows, vectors, a, a_stride, b, sums);
